@@ -1,0 +1,33 @@
+RSCRIPT = Rscript
+export MAKEFLAGS += -j2
+
+.NOTPARALLEL:
+.PHONY: demo test bench coverage install document lint
+
+demo: install
+	$(RSCRIPT) tools/demo.R
+
+test: install
+	$(RSCRIPT) tools/dependencies.R Suggests
+	$(RSCRIPT) tools/test.R
+
+bench: install
+	$(RSCRIPT) tools/dependencies.R Config/Needs/bench
+	$(RSCRIPT) bench/speed.R $(JOBS)
+
+coverage: install
+	$(RSCRIPT) bench/coverage.R $(JOBS)
+
+install:
+	$(RSCRIPT) tools/dependencies.R
+	R CMD INSTALL .
+
+# Rewrites the generated files: Rcpp's exports, Makevars, NAMESPACE and man/.
+document:
+	$(RSCRIPT) -e 'Rcpp::compileAttributes()'
+	$(RSCRIPT) tools/write_makevars.R
+	R CMD INSTALL --no-docs --no-byte-compile .
+	$(RSCRIPT) -e 'roxygen2::roxygenise(load_code = \(path) pkgload::load_all(path, compile = FALSE)$$env)'
+
+lint:
+	bash tools/lint.sh

@@ -1,0 +1,159 @@
+# Turns terms and variables into columns, named and ordered as model.matrix()
+# would. A column is a recipe: `values[[j]] * lookups[[j]][cells[[j]]]`, where
+# a NULL part counts as 1. It shares the memory of the data, and a factor costs
+# one vector of cells however many levels it has.
+
+max_columns <- 2000L
+
+# How each factor is coded. Levels absent from `rows` get no column.
+factor_codings <- function(variables, rows) {
+  is_discrete <- vapply(variables, \(x) is.factor(x) || is.logical(x), NA)
+  lapply(variables[is_discrete], function(x) {
+    if (is.logical(x)) {
+      levels <- c("FALSE", "TRUE")
+      return(list(levels = levels, used = levels, ordered = FALSE))
+    }
+    used <- tabulate(.subset(x, rows), nlevels(x)) > 0L
+    list(
+      levels = levels(x), used = levels(x)[used], ordered = is.ordered(x),
+      contrasts = if (all(used)) attr(x, "contrasts")
+    )
+  })
+}
+
+# Fixes each factor's contrasts, so that later options cannot change them.
+fix_contrasts <- function(coding, label) {
+  check_width(length(coding$used) - 1, label)
+  if (length(coding$used) > 1L && !is.matrix(coding$contrasts)) {
+    template <- factor(coding$used, coding$used, ordered = coding$ordered)
+    attr(template, "contrasts") <- coding$contrasts
+    coding$contrasts <- contrasts(template)
+  }
+  coding
+}
+
+check_width <- function(width, label) {
+  if (width > max_columns) {
+    fail(
+      "limit", "`%s` makes %s columns, but an equation may have at most %s.",
+      label, format(width, big.mark = ","), format(max_columns, big.mark = ",")
+    )
+  }
+}
+
+numeric_block <- function(x, label) {
+  if (NCOL(x) == 1L) {
+    return(list(names = label, values = list(x), lookups = list(NULL)))
+  }
+  columns <- seq_len(ncol(x))
+  list(
+    names = paste0(label, colnames(x) %||% columns),
+    values = lapply(columns, function(j) x[, j]),
+    lookups = vector("list", ncol(x))
+  )
+}
+
+factor_block <- function(x, label, coding, use_contrasts) {
+  codes <- coding$contrasts
+  if (!use_contrasts || is.null(codes)) {
+    codes <- diag(length(coding$used))
+    colnames(codes) <- coding$used
+  }
+  rows <- match(coding$levels, coding$used)
+  columns <- seq_len(ncol(codes))
+  list(
+    names = paste0(label, colnames(codes) %||% columns),
+    values = vector("list", ncol(codes)),
+    lookups = lapply(columns, function(j) as.double(codes[rows, j])),
+    cell = if (is.logical(x)) x + 1L else x
+  )
+}
+
+# Every column of `a` times every column of `b`; those of `a` vary fastest.
+interact <- function(a, b) {
+  i <- rep(seq_along(a$names), length(b$names))
+  j <- rep(seq_along(b$names), each = length(a$names))
+  combine <- function(times) {
+    function(x, y) if (is.null(x) || is.null(y)) x %||% y else times(x, y)
+  }
+  pair_cells <- function(x, y) {
+    as.integer(x) + length(a$lookups[[1L]]) * (as.integer(y) - 1L)
+  }
+  list(
+    names = paste0(a$names[i], ":", b$names[j]),
+    values = Map(combine(\(x, y) as.double(x) * y), a$values[i], b$values[j]),
+    lookups = Map(combine(\(x, y) c(outer(x, y))), a$lookups[i], b$lookups[j]),
+    cell = combine(pair_cells)(a$cell, b$cell)
+  )
+}
+
+# Which variables each term has: 1 to use contrasts, 2 to use all levels.
+term_pattern <- function(terms, codings) {
+  pattern <- attr(terms, "factors")
+  if (attr(terms, "intercept") == 0L && length(codings) > 0L) {
+    first <- which(pattern > 0L & rownames(pattern) %in% names(codings))[[1L]]
+    pattern[[first]] <- 2L
+  }
+  pattern
+}
+
+term_block <- function(pattern, variables, codings) {
+  labels <- names(pattern)[pattern > 0L]
+  blocks <- lapply(labels, function(label) {
+    coding <- codings[[label]]
+    if (is.null(coding)) {
+      return(numeric_block(variables[[label]], label))
+    }
+    factor_block(variables[[label]], label, coding, pattern[[label]] == 1L)
+  })
+  if (length(blocks) == 1L) {
+    return(blocks[[1L]])
+  }
+  widths <- vapply(blocks, function(block) length(block$names), 1L)
+  check_width(prod(widths), paste(labels, collapse = ":"))
+  Reduce(interact, blocks)
+}
+
+design_columns <- function(terms, variables, codings) {
+  labels <- attr(terms, "term.labels")
+  values <- lapply(labels, function(label) variables[[label]])
+  is_plain <- vapply(values, \(x) is.numeric(x) && is.null(dim(x)), NA)
+  names <- as.list(labels)
+  cells <- lookups <- rep(list(list(NULL)), length(labels))
+  values <- lapply(values, list)
+  pattern <- term_pattern(terms, codings)
+  for (k in which(!is_plain)) {
+    used <- setNames(pattern[, k], rownames(pattern))
+    block <- term_block(used, variables, codings)
+    names[[k]] <- block$names
+    values[[k]] <- block$values
+    lookups[[k]] <- block$lookups
+    cells[[k]] <- rep(list(block$cell), length(block$names))
+  }
+  intercept <- attr(terms, "intercept")
+  one <- vector("list", intercept)
+  list(
+    names = c(rep("(Intercept)", intercept), unlist(names)),
+    assign = rep(0:length(labels), c(intercept, lengths(names))),
+    values = c(one, unlist(values, FALSE, FALSE)),
+    cells = c(one, unlist(cells, FALSE, FALSE)),
+    lookups = c(one, unlist(lookups, FALSE, FALSE))
+  )
+}
+
+design_matrix <- function(equation, size) {
+  columns <- vapply(seq_along(equation$names), function(j) {
+    looked_up <- equation$lookups[[j]][equation$cells[[j]]] %||% 1
+    rep_len(looked_up * (equation$values[[j]] %||% 1), size)
+  }, numeric(size))
+  structure(
+    matrix(columns, size, dimnames = list(NULL, equation$names)),
+    assign = equation$assign
+  )
+}
+
+# The equation's linear index, offset included. Aliased columns count as 0.
+linear_index <- function(equation, coefficients, size) {
+  coefficients[is.na(coefficients)] <- 0
+  cpp_linear_index(equation, coefficients, size, machine())
+}

@@ -1,0 +1,115 @@
+# The arguments that every estimator shares: subset, weights, na.action and
+# the kind of covariance.
+
+# `subset`, `weights` and `cluster` are quosures, looked up in the data first.
+sample_options <- function(data, subset, weights, weight_type, vcov, cluster,
+                           na_action) {
+  weights <- evaluate_argument(weights, data, "weights")
+  list(
+    subset = evaluate_argument(subset, data, "subset"),
+    weights = weights_from(weights, data),
+    weight_type = check_choice(weight_type, c("sampling", "frequency")),
+    vcov = check_choice(vcov, c("model", "robust")),
+    clusters = clusters_from(cluster, data),
+    na_action = na_action
+  )
+}
+
+evaluate_argument <- function(quosure, data, name) {
+  if (rlang::quo_is_missing(quosure) || rlang::quo_is_null(quosure)) {
+    return(NULL)
+  }
+  inputs <- find_inputs(all.vars(quosure), as.list(data), emptyenv())
+  tryCatch(rlang::eval_tidy(quosure, inputs), error = function(e) {
+    fail("argument", "Cannot compute `%s`: %s", name, conditionMessage(e))
+  })
+}
+
+# The variables that a formula, or the name of a column, refers to.
+named_variables <- function(value, data, name) {
+  if (is.character(value) && length(value) == 1L) {
+    value <- rlang::new_formula(NULL, as.name(value), baseenv())
+  }
+  if (!inherits(value, "formula")) {
+    return(if (!is.null(value)) setNames(list(value), name))
+  }
+  read_formula(check_formula(value, name, sides = 1L), data)$variables
+}
+
+weights_from <- function(value, data) {
+  variables <- named_variables(value, data, "weights")
+  if (is.null(variables)) {
+    return(NULL)
+  }
+  if (length(variables) != 1L) {
+    fail("weights", "`weights` must be one variable.")
+  }
+  weights <- variables[[1L]]
+  if (inherits(weights, "integer64")) weights <- as.double(weights)
+  as.double(as_numbers(weights, names(variables), "weight"))
+}
+
+clusters_from <- function(quosure, data) {
+  value <- evaluate_argument(quosure, data, "cluster")
+  if (is.null(value)) {
+    return(NULL)
+  }
+  variables <- named_variables(value, data, rlang::as_label(quosure))
+  is_vector <- vapply(variables, \(x) is.atomic(x) && is.null(dim(x)), NA)
+  if (!length(variables) %in% 1:2 || !all(is_vector)) {
+    fail("cluster", "`cluster` must name one or two variables, as in `~ g`.")
+  }
+  lapply(variables, group_numbers)
+}
+
+# Positive whole numbers that tell the groups apart.
+group_numbers <- function(x) {
+  if (is.factor(x)) {
+    return(x)
+  }
+  if (is.object(x)) x <- strip_class(x)
+  match(x, unique(x[!is.na(x)]))
+}
+
+subset_rows <- function(subset, size, row_names) {
+  if (is.character(subset)) subset <- match(subset, row_names)
+  if (is.logical(subset)) {
+    return(which(check_size(subset, "subset", size)))
+  }
+  is_valid <- is.numeric(subset) && !anyNA(subset) &&
+    all(abs(subset) <= size) && (all(subset >= 0) || all(subset <= 0))
+  if (!is_valid) {
+    fail("argument", "`subset` must be a condition, or rows of the data.")
+  }
+  seq_len(size)[subset]
+}
+
+# Sampling weights are scaled to a mean of 1 over the rows in use.
+check_weights <- function(weights, regime, weight_type) {
+  used <- weights[!is.na(regime)]
+  if (any(used < 0)) {
+    fail("weights", "`weights` must not be negative, but has %s.", min(used))
+  }
+  if (!any(used > 0)) {
+    fail("weights", "`weights` is 0 in every row.")
+  }
+  if (weight_type == "frequency") weights else weights / mean(used[used > 0])
+}
+
+# Marks the dropped rows as `na_action` would, or fails if it keeps them.
+record_missing <- function(dropped, row_names, na_action, culprits) {
+  probe <- tryCatch(
+    attr(match.fun(na_action)(data.frame(x = NA)), "na.action"),
+    error = function(e) NULL
+  )
+  if (is.null(probe)) {
+    fail(
+      "missing", c(
+        "There are missing values in %s, and `na.action` does not drop them.",
+        "Use `na.omit` or `na.exclude`."
+      ),
+      list_names(culprits)
+    )
+  }
+  structure(dropped, names = row_names[dropped], class = class(probe))
+}

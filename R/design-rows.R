@@ -1,0 +1,102 @@
+# Which rows a sample uses, and in which regime.
+
+screen_rows <- function(sample, equations, choice, options) {
+  required <- c(lapply(equations, required_columns), list(c(
+    sample$clusters, sample$extras,
+    if (!is.null(sample$weights)) list(weights = sample$weights)
+  )))
+  regimes <- c(vapply(equations, `[[`, 1L, "regime"), both_regimes)
+  regimes <- rep(regimes, lengths(required))
+  required <- as.list(unlist(unname(required), FALSE))
+  screened <- cpp_screen_rows(
+    choice$values, choice$selected %||% 1, sample$size, required, regimes,
+    machine()
+  )
+  sample$regime <- screened$regime
+  if (screened$infinite) check_finite(sample, required, regimes)
+  if (sum(screened$counts) < sample$size) {
+    sample$na_action <- record_missing(
+      which(is.na(sample$regime)), sample$row_names, options$na_action,
+      incomplete_columns(sample, required, equations[[1L]]$label)
+    )
+  }
+  sample$levels <- choice$levels
+  check_regimes(sample, screened$counts, required, equations[[1L]]$label)
+  add_weights(sample, screened$counts, options)
+}
+
+check_finite <- function(sample, required, regimes) {
+  for (k in which(!names(required) %in% names(sample$extras))) {
+    rows <- rows_in(sample, regimes[[k]])
+    infinite <- rows[is.infinite(.subset(required[[k]], rows))]
+    if (length(infinite) > 0L) {
+      fail(
+        "infinite", "`%s` is infinite in row %s. Recode or drop such rows.",
+        names(required)[[k]], listing(sample$row_names[infinite], 4L)
+      )
+    }
+  }
+}
+
+incomplete_columns <- function(sample, required, otherwise) {
+  dropped <- is.na(sample$regime)
+  lacks <- vapply(required, function(x) anyNA(.subset(x, dropped)), NA)
+  if (any(lacks)) unique(names(required)[lacks]) else otherwise
+}
+
+check_regimes <- function(sample, counts, required, label) {
+  empty <- if (is.null(sample$levels)) sum(counts) == 0L else counts == 0L
+  if (any(empty)) {
+    fail(
+      "no_rows", "No row%s is left after dropping missing values in %s.",
+      if (all(empty)) "" else phrase(" with `%s` = %s", label, sample$levels[empty]),
+      list_names(incomplete_columns(sample, required, label))
+    )
+  }
+}
+
+add_weights <- function(sample, counts, options) {
+  sample$counts <- counts
+  sample$weight_type <- "none"
+  if (!is.null(sample$weights)) {
+    sample$weight_type <- options$weight_type
+    weights <- check_weights(sample$weights, sample$regime, options$weight_type)
+    counted <- if (options$weight_type == "frequency") weights else weights > 0
+    sample$weights <- weights
+    sample$counts <- c(
+      sum(counted * (1L - sample$regime), na.rm = TRUE),
+      sum(counted * sample$regime, na.rm = TRUE)
+    )
+  }
+  is_robust <- options$vcov == "robust" || sample$weight_type == "sampling"
+  sample$vcov <- if (is_robust) "robust" else "model"
+  if (length(sample$clusters) > 0L) sample$vcov <- "cluster"
+  sample
+}
+
+# Whether each row is complete and in the regime.
+is_in <- function(sample, regime) {
+  complete <- !is.na(sample$regime)
+  if (regime == both_regimes) complete else complete & sample$regime == regime
+}
+
+# The rows that inform an equation observed in this regime.
+rows_in <- function(sample, regime = both_regimes) {
+  inside <- is_in(sample, regime)
+  which(if (is.null(sample$weights)) inside else inside & sample$weights > 0)
+}
+
+# Drops the incomplete rows from a vector or matrix with one entry for each
+# row, and names the rest. With `pad`, na.exclude() puts them back as NA.
+on_used_rows <- function(values, sample, pad = TRUE) {
+  if (is.matrix(values)) {
+    rownames(values) <- sample$row_names
+  } else {
+    names(values) <- sample$row_names
+  }
+  if (is.null(sample$na_action)) {
+    return(values)
+  }
+  values <- take_rows(values, -sample$na_action)
+  if (pad) napredict(sample$na_action, values) else values
+}

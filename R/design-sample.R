@@ -1,0 +1,101 @@
+# The estimation sample: every estimator builds it here, from formulas and
+# data. Rows with missing values stay in place and get a missing `regime`, so
+# the columns need no copy.
+
+# `formulas` is a named list. The first has the choice as its response, unless
+# `regimes` (where each equation is observed) is NULL: then there is no choice.
+# `read_response` gives each outcome's response the type that its model needs.
+build_sample <- function(formulas, regimes, data, options,
+                         read_response = numeric_response) {
+  frames <- read_formulas(formulas, regimes, data)
+  sample <- gather_rows(frames, data, options)
+  equations <- Map(new_equation, sample$frames, regimes %||% both_regimes)
+  sample$frames <- NULL
+  choice <- NULL
+  if (!is.null(regimes)) {
+    choice <- as_indicator(equations[[1L]]$response, equations[[1L]]$label)
+    equations[[1L]]["response"] <- list(NULL)
+  }
+  equations <- lapply(equations, function(equation) {
+    if (is.null(equation$response)) equation else read_response(equation)
+  })
+  sample <- screen_rows(sample, equations, choice, options)
+  sample$equations <- lapply(equations, function(equation) {
+    add_columns(equation, rows_in(sample, equation$regime))
+  })
+  sample
+}
+
+numeric_response <- function(equation) {
+  equation$response <- as_numbers(equation$response, equation$label, "outcome")
+  equation
+}
+
+read_formulas <- function(formulas, regimes, data) {
+  responses <- function(which) {
+    unlist(lapply(formulas[which], \(f) if (length(f) == 3L) all.vars(f[[2L]])))
+  }
+  frames <- list(read_formula(formulas[[1L]], data, responses(-1L)))
+  observed <- function(regime) {
+    first <- frames[[1L]]$variables
+    choice <- as_indicator(first[[1L]], names(first)[[1L]])
+    (unclass(choice$values) == choice$selected) == regime
+  }
+  for (k in seq_along(formulas)[-1L]) {
+    is_partial <- !is.null(regimes) && regimes[[k]] != both_regimes
+    frames[[k]] <- read_formula(
+      formulas[[k]], data,
+      others = responses(if (is_partial) TRUE else -1L),
+      rows = if (is_partial) observed(regimes[[k]]) else TRUE
+    )
+  }
+  setNames(frames, names(formulas))
+}
+
+# Checks that everything has one value for each row, and applies the subset.
+gather_rows <- function(frames, data, options) {
+  size <- NROW(frames[[1L]]$variables[[1L]])
+  each <- function(field) unlist(unname(lapply(frames, `[[`, field)), FALSE)
+  extras <- c(options$clusters, options$extras, weights = list(options$weights))
+  columns <- c(each("variables"), extras[lengths(extras) > 0L])
+  for (k in which(lengths(columns) != size)) {
+    check_size(columns[[k]], names(columns)[[k]], size)
+  }
+  inputs <- each("inputs")
+  inputs <- inputs[!duplicated(names(inputs))]
+  is_column <- vapply(inputs, NROW, 1L) == size
+  has_names <- is.data.frame(data) && .row_names_info(data, 2L) == size
+  sample <- list(
+    frames = frames, size = size,
+    row_names = if (has_names) attr(data, "row.names") else seq_len(size),
+    columns = inputs[is_column], constants = inputs[!is_column],
+    weights = options$weights, clusters = options$clusters,
+    extras = options$extras
+  )
+  if (is.null(options$subset)) sample else take_subset(sample, options$subset)
+}
+
+take_subset <- function(sample, subset) {
+  rows <- subset_rows(subset, sample$size, sample$row_names)
+  if (length(rows) == 0L) {
+    fail("no_rows", "`subset` leaves no rows.")
+  }
+  copies <- new.env() # One for each vector, however many equations use it.
+  take <- function(x) {
+    rlang::env_cache(copies, rlang::obj_address(x), take_rows(x, rows))
+  }
+  taken <- sample
+  for (k in seq_along(sample$frames)) {
+    taken$frames[[k]]$variables <- lapply(sample$frames[[k]]$variables, take)
+  }
+  for (field in c("columns", "clusters", "extras")) {
+    taken[[field]][] <- lapply(sample[[field]], take)
+  }
+  taken["weights"] <- list(sample$weights[rows])
+  taken$row_names <- sample$row_names[rows]
+  if (anyDuplicated(rows)) {
+    taken$row_names <- make.unique(as.character(taken$row_names))
+  }
+  taken$size <- length(rows)
+  taken
+}

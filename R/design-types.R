@@ -1,0 +1,129 @@
+# Brings imported columns to the three kinds that a design knows: numbers,
+# factors and logicals.
+
+missing_codes <- c("", ".", "..", "-", "?", "NA", "N/A", "NAN", "NULL", "#N/A")
+
+as_model_variable <- function(x, label) {
+  if (is.object(x) && !is.factor(x)) {
+    x <- strip_class(x)
+  }
+  if (is.numeric(x) || is.logical(x) && is.null(dim(x))) {
+    return(x)
+  }
+  if (is.logical(x)) {
+    return(x + 0L)
+  }
+  if (is.character(x) && is.null(dim(x))) {
+    return(factor(x))
+  }
+  if (!is.factor(x)) {
+    fail("variable", "`%s` is of type %s; use numbers.", label, typeof(x))
+  }
+  x
+}
+
+# Dates, times and labelled values count by the numbers that they hold.
+strip_class <- function(x) {
+  plain <- unclass(x)
+  if (inherits(x, "haven_labelled_spss")) {
+    range <- attr(x, "na_range") %||% c(Inf, -Inf)
+    declared <- plain >= range[[1L]] & plain <= range[[2L]]
+    plain[declared | plain %in% attr(x, "na_values")] <- NA
+  }
+  plain
+}
+
+is_missing_code <- function(text) {
+  toupper(trimws(text)) %in% missing_codes | grepl("^\\.[a-z]$", text)
+}
+
+looks_numeric <- function(text) {
+  digits <- "[0-9]([0-9.,' \u00a0\u202f]*[0-9])?[.,]?|[.,][0-9]+"
+  sign <- "[-+(\u2212$\u20ac\u00a3 ]*"
+  unit <- "([eE][-+]?[0-9]+)?[ \u00a0]?[%)\u20ac]?"
+  grepl(paste0("^", sign, "(", digits, ")", unit, "$"), trimws(text))
+}
+
+# Numbers that were imported as text would silently become dummies. A factor
+# of clean whole numbers, or one made in the formula, is taken as meant.
+check_not_numbers <- function(x, label, was_text) {
+  levels <- levels(x)
+  if (!any(grepl("[0-9]", levels)) || grepl("(", label, fixed = TRUE)) {
+    return(x)
+  }
+  absent <- is_missing_code(levels)
+  odd <- absent | is.na(suppressWarnings(as.numeric(levels)))
+  is_numbers <- mean(looks_numeric(levels[!absent])) > 0.9
+  if (is_numbers && (was_text || any(absent) || mean(odd) > 0.1)) {
+    fail(
+      "text",
+      c(
+        "`%s` holds numbers as text, such as %s. Import it as numbers (see",
+        "`dec` and `na.strings` in read.csv()), or write `factor(%s)` if it",
+        "holds categories."
+      ),
+      label, list_values(utils::head(levels[order(!odd)], 3L)), label
+    )
+  }
+  x
+}
+
+as_regressor <- function(x, label) {
+  if (is.numeric(x) && !is.object(x)) {
+    return(x)
+  }
+  clean <- as_model_variable(x, label)
+  if (is.factor(clean)) check_not_numbers(clean, label, is.character(x))
+  clean
+}
+
+as_numbers <- function(x, label, role) {
+  if (is.numeric(x) && !is.object(x) && is.null(dim(x))) {
+    return(x)
+  }
+  x <- as_regressor(x, label)
+  if (is.factor(x)) {
+    fail(
+      "text", "The %s `%s` must be numeric, but holds %s.",
+      role, label, list_values(levels(x), 4L)
+    )
+  }
+  if (NCOL(x) != 1L) {
+    fail("variable", "The %s `%s` must be a single column.", role, label)
+  }
+  x
+}
+
+# A two-valued variable as list(values, selected, levels): the numbers to
+# compare, the one that means selected, and the labels of both.
+as_indicator <- function(x, label) {
+  is_text <- is.character(x)
+  x <- as_model_variable(x, label)
+  if (NCOL(x) != 1L) {
+    fail("indicator", "The indicator `%s` must be a single column.", label)
+  }
+  codes <- cpp_distinct_values(x, NULL, both_regimes, 7L)
+  codes <- codes[order(codes, method = "radix")]
+  if (is_text) {
+    codes <- codes[order(tolower(trimws(levels(x)[codes])), method = "radix")]
+  }
+  levels <- if (is.factor(x)) levels(x)[codes] else as.vector(codes, typeof(x))
+  check_two_levels(levels, label)
+  list(values = x, selected = codes[[2L]], levels = as.character(levels))
+}
+
+check_two_levels <- function(levels, label) {
+  count <- length(levels)
+  if (is.character(levels) && count == 2L) {
+    count <- sum(!duplicated(tolower(trimws(levels))) & !is_missing_code(levels))
+  }
+  if (count != 2L) {
+    shown <- c(utils::head(levels, 5L), if (count > 5L) "others")
+    fail(
+      "indicator",
+      "`%s` must take two values, one for each choice, but holds %s%s.",
+      label, if (count < 2L) "only " else "",
+      sub("\"others\"$", "others", list_values(shown))
+    )
+  }
+}

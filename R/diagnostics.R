@@ -1,0 +1,121 @@
+#' Tests and checks for a fitted model
+#'
+#' For a selection model:
+#'
+#' | `test` | Meaning |
+#' |---|---|
+#' | No selection (Wald) | \eqn{\rho = 0}: on the Mills ratio's coefficient in two steps, and on \eqn{\mathrm{atanh}\,\rho} for ML |
+#' | No selection (LR) | The same, by the likelihood ratio; only with model-based errors |
+#' | Outcome equation (Wald) | All the outcome's slopes are 0 |
+#' | Excluded instruments (Wald) | The selection terms that use a variable absent from the outcome equation are all 0 |
+#' | Mills ratio R-squared | How much of the Mills ratio the outcome's regressors explain; near 1, little is left to identify \eqn{\rho} |
+#'
+#' A binary choice has the Wald and likelihood-ratio tests of its slopes. Wald
+#' tests use the fit's own covariance.
+#'
+#' @param fit A fit.
+#' @return A data frame with the columns `test`, `statistic`, `df` and
+#'   `p.value`. Tests are chi-squared; a check has no `df` or `p.value`.
+#' @examples
+#' diagnostics(selection(inlf ~ educ + age + kidslt6, lwage ~ educ, mroz))
+#' @export
+diagnostics <- function(fit) {
+  rows <- Filter(Negate(is.null), model_tests(check_fit(fit)))
+  statistic <- vapply(rows, `[[`, 1, 1L, USE.NAMES = FALSE)
+  df <- vapply(rows, `[[`, 1, 2L, USE.NAMES = FALSE)
+  list2DF(list(
+    test = as.character(names(rows)), statistic = statistic, df = df,
+    p.value = pchisq(statistic, df, lower.tail = FALSE)
+  ))
+}
+
+# A named list with c(statistic, df) for each test, or NULL if it does not apply.
+model_tests <- function(fit) {
+  UseMethod("model_tests")
+}
+
+wald_statistic <- function(estimate, covariance) {
+  scale <- sqrt(diag(covariance))
+  if (!isTRUE(all(scale > 0))) {
+    return(NA_real_)
+  }
+  factor <- qr(covariance / tcrossprod(scale), tol = 1e-13)
+  sum(estimate / scale * qr.coef(factor, estimate / scale))
+}
+
+# Tests that the estimable coefficients at these positions are 0.
+wald_test <- function(fit, positions) {
+  known <- !is.na(diag(fit$vcov))
+  positions <- positions[if (any(known)) known[positions] else TRUE]
+  if (length(positions) > 0L) {
+    covariance <- fit$vcov[positions, positions, drop = FALSE]
+    c(wald_statistic(fit$coefficients[positions], covariance), length(positions))
+  }
+}
+
+slope_positions <- function(fit, names) {
+  unlist(lapply(names, function(name) {
+    fit$layout$positions[[name]][fit$sample$equations[[name]]$assign > 0L]
+  }))
+}
+
+# A likelihood ratio is chi-squared only if the likelihood is the right one.
+allows_lr_test <- function(fit) {
+  has_likelihood(fit) && fit$sample$vcov == "model" && fit$status == "converged"
+}
+
+#' @export
+model_tests.selfselect_choice <- function(fit) {
+  slopes <- slope_positions(fit, "selection")
+  list(
+    "Slopes (Wald)" = wald_test(fit, slopes),
+    "Slopes (LR)" = if (allows_lr_test(fit) && length(slopes) > 0L) {
+      unlist(slopes_test(fit))
+    }
+  )
+}
+
+#' @export
+model_tests.selfselect_selection <- function(fit) {
+  outcomes <- outcome_names(fit$sample$equations)
+  mills <- lapply(fit$steps, function(step) c(step$control_r_squared, NA))
+  regimes <- if (length(outcomes) > 1L) paste0(" ", seq_along(outcomes))
+  names(mills) <- rep_len(paste0("Mills ratio R-squared", regimes), length(mills))
+  c(list(
+    "No selection (Wald)" = no_selection_test(fit, outcomes),
+    "No selection (LR)" = if (allows_lr_test(fit)) {
+      gain <- fit$log_likelihood - fit$independent_log_likelihood
+      c(max(2 * gain, 0), length(outcomes))
+    },
+    "Outcome equation (Wald)" = wald_test(fit, slope_positions(fit, outcomes)),
+    "Excluded instruments (Wald)" = wald_test(fit, instrument_positions(fit))
+  ), mills)
+}
+
+no_selection_test <- function(fit, outcomes) {
+  if (fit$method != "ml") {
+    return(wald_test(fit, error_position(fit$layout, "invMillsRatio", outcomes)))
+  }
+  positions <- error_position(fit$layout, "rho", outcomes)
+  rho <- fit$coefficients[positions]
+  covariance <- fit$vcov[positions, positions] / tcrossprod(1 - rho^2)
+  c(wald_statistic(atanh(rho), covariance), length(rho))
+}
+
+# The selection columns that use a variable which no outcome equation has.
+instrument_columns <- function(equations) {
+  included <- unlist(lapply(equations[outcome_names(equations)], function(eq) {
+    regressor_inputs(eq$terms)
+  }))
+  choice <- equations$selection
+  is_excluded <- vapply(attr(choice$terms, "term.labels"), function(label) {
+    !all(all.vars(str2lang(label)) %in% included)
+  }, NA)
+  which(choice$assign %in% which(is_excluded))
+}
+
+instrument_positions <- function(fit) {
+  positions <- fit$layout$positions$selection
+  positions <- positions[instrument_columns(fit$sample$equations)]
+  positions[!is.na(fit$coefficients[positions])]
+}

@@ -1,0 +1,122 @@
+# What a fit says when it fails, falls short, or leaves something out.
+
+fail_estimate <- function(kind, number, sample) {
+  equation <- sample$equations[[number + 1L]]
+  where <- describe_equation(names(sample$equations)[[number + 1L]])
+  label <- equation$label
+  switch(kind,
+    none_selected = ,
+    all_selected = fail(
+      "indicator", "`%s` takes one value in all rows of positive weight.", label
+    ),
+    complete_separation = fail(
+      "separation", c(
+        "`%s` is predicted perfectly by %s, so no estimate exists.",
+        "Drop a regressor that is defined by the choice."
+      ), label, separators(equation, sample)
+    ),
+    too_few_rows = fail(
+      "too_few_rows", "There are %d coefficients in %s, but only %d rows.",
+      length(equation$names), where, length(rows_in(sample, equation$regime))
+    ),
+    perfect_fit = fail(
+      "perfect_fit", c(
+        "`%s` is constant, or an exact function of its regressors, in the rows",
+        "of %s, so there is no error to model."
+      ), label, where
+    ),
+    collinear_control = fail(
+      "not_identified", c(
+        "The regressors of `%s` explain the inverse Mills ratio entirely.",
+        "Add a variable to the selection equation that %s leaves out."
+      ), label, where
+    ),
+    overflow = fail(
+      "overflow", "%s is too large to square. Rescale it.", largest(sample)
+    ),
+    fail(kind, "The likelihood is not finite at the starting values.")
+  )
+}
+
+# The regressors that split the choices alone, if any does.
+separators <- function(equation, sample) {
+  rows <- rows_in(sample, equation$regime)
+  chosen <- (equation$response %||% sample$regime)[rows] == 1
+  splits <- vapply(equation$regressors, function(x) {
+    if (is.factor(x)) {
+      return(!any(x[rows][chosen] %in% x[rows][!chosen]))
+    }
+    ones <- range(take_rows(x, rows[chosen]))
+    zeros <- range(take_rows(x, rows[!chosen]))
+    ones[[1L]] > zeros[[2L]] || zeros[[1L]] > ones[[2L]]
+  }, NA)
+  if (any(splits)) {
+    return(list_names(names(splits)[splits], last = "or"))
+  }
+  paste("a combination of", list_names(names(splits)))
+}
+
+largest <- function(sample) {
+  columns <- unlist(unname(lapply(sample$equations, required_columns)), FALSE)
+  sizes <- vapply(columns, \(x) max(abs(unclass(x)[is.finite(x)]), 0), 1)
+  list_names(names(which.max(sizes)))
+}
+
+# Faults that a fit warns about, named by their class.
+fit_problems <- function(result, layout) {
+  unconverged <- "These are not estimates, and have no standard errors."
+  problems <- switch(result$status,
+    boundary = c(boundary = phrase(c(
+      "The likelihood has no interior maximum: it rises as rho goes to 1 or",
+      "-1. The values shown lie on that boundary, and have no standard errors."
+    ))),
+    iteration_limit = c(convergence = paste(
+      "The fit did not converge within `iterlim` iterations.", unconverged
+    )),
+    stalled = c(convergence = paste(
+      "The fit did not converge: the likelihood is flat or has no maximum.",
+      unconverged
+    ))
+  )
+  if (length(result$separated) > 0L) {
+    problems[["separation"]] <- phrase(
+      c(
+        "Some choices are predicted perfectly, so there is no finite estimate",
+        "for %s. The other estimates and their standard errors are valid."
+      ),
+      list_names(paste0(layout$prefix, layout$name)[result$separated])
+    )
+  }
+  unlist(problems)
+}
+
+design_notes <- function(coefficients, sample, layout) {
+  notes <- NULL
+  if (anyNA(coefficients)) {
+    aliased <- paste0(layout$prefix, layout$name)[is.na(coefficients)]
+    notes <- phrase("Not estimated, as collinear: %s.", list_names(aliased))
+  }
+  for (name in names(sample$equations)) {
+    equation <- sample$equations[[name]]
+    if (equation$regime == both_regimes) next
+    for (label in names(equation$codings)) {
+      notes <- c(notes, absent_levels(equation, label, sample, name))
+    }
+  }
+  notes
+}
+
+absent_levels <- function(equation, label, sample, name) {
+  coding <- equation$codings[[label]]
+  if (length(coding$used) == length(coding$levels)) {
+    return(NULL)
+  }
+  counts <- tabulate(equation$regressors[[label]][rows_in(sample)])
+  absent <- setdiff(coding$levels[which(counts > 0L)], coding$used)
+  if (length(absent) > 0L) {
+    phrase(
+      "Not in the rows of %s, so dropped from it: `%s` = %s.",
+      describe_equation(name), label, list_values(absent)
+    )
+  }
+}

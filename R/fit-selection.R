@@ -1,0 +1,180 @@
+#' Heckman's sample selection model
+#'
+#' An outcome \eqn{y = x'\beta + \sigma u} is observed only where
+#' \eqn{z'\gamma + v > 0}, and \eqn{u} and \eqn{v} are standard normal with
+#' correlation \eqn{\rho}. `heckit()` estimates this in two steps, and
+#' `selection()` by maximum likelihood.
+#'
+#' The two-step estimator fits a probit, then regresses the outcome on its
+#' regressors and the inverse Mills ratio, whose coefficient is
+#' \eqn{\lambda = \rho\sigma}. It needs only \eqn{v} to be normal and
+#' \eqn{E(u | v)} to be linear. Its covariance is Heckman's, completed with the
+#' blocks across equations and for \eqn{\sigma} and \eqn{\rho}. If \eqn{\rho}
+#' falls outside \eqn{[-1, 1]}, it is truncated, \eqn{\sigma} becomes
+#' \eqn{|\lambda|}, and the fit warns.
+#'
+#' Both estimators are credible only if the selection equation has a variable
+#' that the outcome equation lacks. [diagnostics()] tests its strength.
+#'
+#' @section Several maxima:
+#' The likelihood can have several maxima, which differ in \eqn{\rho}. The fit
+#' traces the profile over \eqn{\rho} and climbs each peak; see
+#' [likelihood_modes()]. The highest is not always right: when the outcome is
+#' skewed, a \eqn{\rho} near 1 can fit the skewness rather than selection. So
+#' `maximum = "auto"` returns the highest interior maximum whose \eqn{\lambda}
+#' lies within 3 standard errors of the two-step estimate, or the nearest if
+#' none does. The printed fit says when it passed over a higher one.
+#'
+#' If there is no interior maximum, the fit warns, `$converged` is `FALSE`, and
+#' the standard errors are `NA`.
+#'
+#' @section Missing values:
+#' A row is dropped if it lacks a variable of the selection equation, or is
+#' selected and lacks one of the outcome equation. Unselected rows may hold
+#' anything in the outcome equation's variables, `NA` and `log(0)` included.
+#' Collinear columns get `NA` coefficients, as in [lm()]. In a formula, `.`
+#' leaves out the other equation's response.
+#'
+#' @section Separation:
+#' A regressor that predicts some choices perfectly has no finite estimate. The
+#' fit warns and names it, holds it at a large value with no standard error,
+#' and sets `$converged` to `FALSE`; the other estimates stay valid. If all
+#' choices are predicted perfectly, the fit fails.
+#'
+#' @param selection A formula whose response takes two values. The higher
+#'   value, the later level of a factor, or the alphabetically later text means
+#'   selected. `summary()` prints which.
+#' @param outcome A formula for the outcome.
+#' @param data A data frame. Variables not in it are taken from the formula's
+#'   environment.
+#' @param weights,subset As in [lm()]: bare column names work, and `data` is
+#'   searched first.
+#' @param method `"ml"`, `"2step"`, or `"model.frame"` to return only the data
+#'   used.
+#' @param type `2`, or `NULL` to infer it from `outcome`.
+#' @param start `NULL` to search for every maximum. `"2step"`, or numbers in
+#'   the order of the coefficients, to climb from there alone.
+#' @param boundaries Reserved for an interval outcome.
+#' @param ys,xs,yo,xo,mfs,mfo Accepted as in sampleSelection. The fields of
+#'   these names are always available, and are built when read.
+#' @param printLevel,print.level If positive, report the maxima that were found.
+#' @param ... For `heckit()`, arguments of `selection()`. For `selection()`,
+#'   `iterlim`: the most Newton iterations in one climb (150). maxLik's other
+#'   settings (`maxMethod`, `tol`, `reltol`, `gradtol`) are accepted and change
+#'   nothing, since every fit runs to full precision.
+#' @param na.action `na.omit`, `na.exclude` or `na.fail`, as in [lm()].
+#' @param weight_type Sampling weights have no scale and imply robust standard
+#'   errors. Frequency weights equal repeated rows in every figure.
+#' @param vcov `"model"`, or `"robust"` for the sandwich estimator with the
+#'   factor \eqn{n / (n - 1)}.
+#' @param cluster `~ g` for standard errors clustered by `g`, with the factor
+#'   \eqn{G / (G - 1)}; `~ g + h` for two ways.
+#' @param maximum `"auto"` or `"highest"`. See "Several maxima".
+#'
+#' @return A fit with the methods in [selfselect-methods]. It has
+#'   sampleSelection's fields; the large ones are built only when read.
+#'
+#'   | Field | Content |
+#'   |---|---|
+#'   | `converged` | `TRUE` only at an interior maximum |
+#'   | `coefficients`, `estimate`, `vcov` | The estimates and their covariance |
+#'   | `sigma`, `rho` | The error terms |
+#'   | `param` | Positions of the coefficients, and counts |
+#'   | `probit`, `lm` | The two steps; `lm`'s own errors are uncorrected |
+#'   | `invMillsRatio`, `imrDelta` | The probit's Mills ratio, and minus its derivative |
+#'   | `twoStep`, `maximum`, `hessian`, `gradientObs` | For ML: the two-step fit, the log likelihood and its derivatives |
+#'
+#' @references
+#' Heckman, J. J. (1979). Sample selection bias as a specification error.
+#' *Econometrica*, 47, 153-161.
+#'
+#' Olsen, R. J. (1982). Distributional tests for selectivity bias and a more
+#' robust likelihood estimator. *International Economic Review*, 23, 223-240.
+#' @examples
+#' works <- inlf ~ educ + exper + expersq + nwifeinc + age + kidslt6 + kidsge6
+#' wage <- lwage ~ educ + exper + expersq
+#' summary(heckit(works, wage, mroz))
+#' summary(selection(works, wage, mroz))
+#' @export
+selection <- function(selection, outcome, data = NULL, weights = NULL,
+                      subset = NULL, method = "ml", type = NULL, start = NULL,
+                      boundaries = NULL, ys = FALSE, xs = FALSE, yo = FALSE,
+                      xo = FALSE, mfs = FALSE, mfo = FALSE,
+                      printLevel = print.level, print.level = 0, ...,
+                      na.action = getOption("na.action"),
+                      weight_type = c("sampling", "frequency"),
+                      vcov = c("model", "robust"), cluster = NULL,
+                      maximum = c("auto", "highest")) {
+  data <- check_data(data)
+  controls <- optimiser_controls(...)
+  controls$method <- check_choice(method, c("ml", "2step", "model.frame"))
+  controls$search <- check_choice(maximum, c("auto", "highest"))
+  model <- selection_model(selection, outcome, type)
+  options <- sample_options(
+    data, enquo(subset), enquo(weights), weight_type, vcov, enquo(cluster),
+    na.action
+  )
+  sample <- build_sample(model$formulas, model$regimes, data, options)
+  if (method == "model.frame") {
+    return(sample_frame(sample))
+  }
+  fit <- fit_selection(sample, model$type, controls, match.call(), start)
+  if (isTRUE(printLevel > 0) && method == "ml") print(likelihood_modes(fit))
+  fit
+}
+
+#' @rdname selection
+#' @export
+heckit <- function(selection, outcome, data = NULL, method = "2step", ...) {
+  fit <- selfselect::selection(selection, outcome, data, method = method, ...)
+  with_call(fit, match.call())
+}
+
+with_call <- function(fit, call) {
+  if (inherits(fit, "selfselect_fit")) fit$call <- call
+  fit
+}
+
+selection_model <- function(selection, outcome, type) {
+  if (!is.null(type) && !identical(as.character(type), "2")) {
+    fail("argument", "`type` must be 2.")
+  }
+  list(
+    type = 2, regimes = c(both_regimes, selected),
+    formulas = list(
+      selection = check_formula(selection, "selection"),
+      outcome = check_formula(outcome, "outcome")
+    )
+  )
+}
+
+fit_selection <- function(sample, type, controls, call, start = NULL) {
+  layout <- selection_layout(sample$equations, controls$method)
+  controls["start"] <- list(NULL)
+  if (controls$method == "ml" && !is.null(start)) {
+    controls$search <- "climb"
+    if (!identical(start, "2step")) controls$start <- check_start(start, layout)
+  }
+  result <- run_core(cpp_fit_selection, sample, controls)
+  annotate <- if (controls$method == "ml") annotate_ml else annotate_two_step
+  result <- annotate(result, layout)
+  new_fit(
+    result, sample, layout, call,
+    c("selfselect_selection", "selfselect_fit", "selection", "list"),
+    list(
+      method = controls$method, tobitType = type, steps = result$steps,
+      modes = result$modes,
+      independent_log_likelihood = result$independent_log_likelihood
+    )
+  )
+}
+
+#' @export
+rerun.selfselect_selection <- function(fit, request) {
+  controls <- list(
+    method = fit$method, search = "climb",
+    start = if (fit$method == "ml") coef(fit)
+  )
+  controls <- c(optimiser_controls(), controls)
+  run_core(cpp_fit_selection, fit$sample, controls, request)
+}

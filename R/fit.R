@@ -1,0 +1,81 @@
+# What every estimator does with the core's result: check it, name it, and
+# wrap it as a fit.
+
+format_version <- 1L
+
+# Calls an entry point of the core, and raises any failure that it reports.
+run_core <- function(entry, sample, controls,
+                     request = covariance_request(sample)) {
+  result <- entry(sample, controls, request, machine())
+  if (!is.null(result$failure)) {
+    fail_estimate(result$failure, result$equation, sample)
+  }
+  result$cluster_counts <- unlist(lapply(request$groups, `[[`, "present"))
+  result
+}
+
+# `layout` has, for each coefficient, its `name`, `component` and `prefix`;
+# `positions`, each equation's coefficients; and `parts`, for `part =`.
+new_fit <- function(result, sample, layout, call, class, fields = NULL) {
+  coefficients <- result$coefficients
+  coefficients[is.nan(coefficients)] <- NA
+  names(coefficients) <- layout$name
+  vcov <- choose_covariance(result, sample)
+  unknown <- c(which(is.na(coefficients)), result$separated, result$unknown)
+  vcov[unknown, ] <- vcov[, unknown] <- NA
+  vcov[is.nan(vcov)] <- NA
+  dimnames(vcov) <- list(layout$name, layout$name)
+  problems <- c(fit_problems(result, layout), result$problems)
+  for (k in seq_along(problems)) caution(names(problems)[[k]], problems[[k]])
+  fit <- list(
+    call = call, coefficients = coefficients, vcov = vcov,
+    converged = result$status == "converged" && length(result$separated) == 0L,
+    status = result$status, iterations = result$iterations,
+    log_likelihood = result$log_likelihood,
+    notes = c(problems, result$notes, design_notes(coefficients, sample, layout)),
+    sample = sample, layout = layout, format_version = format_version
+  )
+  structure(c(fit, fields), class = class)
+}
+
+# The layout of a run of coefficients.
+layout_of <- function(name, component, prefix = "") {
+  size <- length(name)
+  list(name = name, component = rep(component, size), prefix = rep(prefix, size))
+}
+
+join_layouts <- function(...) {
+  Map(c, ...)
+}
+
+# Further arguments for the optimiser. Those that name maxLik's algorithms and
+# tolerances change nothing: every fit is Newton's method at full precision.
+optimiser_controls <- function(iterlim = control$iterlim %||% 150L, ...,
+                               control = NULL) {
+  given <- rlang::names2(c(rlang::enexprs(...), control))
+  unknown <- setdiff(given, c(
+    "iterlim", "maxMethod", "tol", "reltol", "gradtol", "steptol", "lambdatol",
+    "qrtol", "qac", "print.level", "printLevel", "finalHessian"
+  ))
+  if (length(unknown) > 0L) {
+    fail("argument", "Unknown argument: %s.", list_names(unknown))
+  }
+  list(iterlim = check_count(iterlim, "iterlim"))
+}
+
+check_start <- function(start, layout) {
+  size <- length(layout$name)
+  if (!is.numeric(start) || length(start) != size || any(is.infinite(start))) {
+    fail(
+      "argument", "`start` must hold %d numbers, for %s.",
+      size, list_names(paste0(layout$prefix, layout$name))
+    )
+  }
+  is_error <- layout$component == "error"
+  sigmas <- start[is_error & grepl("^sigma\\d?$", layout$name)]
+  rhos <- start[is_error & grepl("^rho\\d?$", layout$name)]
+  if (!isTRUE(all(sigmas > 0, abs(rhos) < 1))) {
+    fail("argument", "`start` must have sigma > 0 and -1 < rho < 1.")
+  }
+  as.double(start)
+}

@@ -1,0 +1,83 @@
+# Robust and clustered covariances, from the core's influence values.
+
+covariance_request <- function(sample) {
+  list(
+    wanted = sample$vcov,
+    sampling_weights = sample$weight_type == "sampling",
+    groups = if (sample$vcov == "cluster") cluster_groups(sample)
+  )
+}
+
+# Each way of clustering and, for two ways, their intersection.
+cluster_groups <- function(sample, clusters = sample$clusters) {
+  if (length(clusters) == 2L) {
+    first <- as.double(unclass(clusters[[1L]]))
+    second <- as.double(unclass(clusters[[2L]]))
+    clusters[[3L]] <- group_numbers(first + max(first, na.rm = TRUE) * second)
+  }
+  is_whole <- is.null(sample$na_action) && is.null(sample$weights)
+  rows <- if (!is_whole) rows_in(sample)
+  Map(name = names(clusters), numbers = clusters, function(name, numbers) {
+    count <- max(unclass(numbers), na.rm = TRUE)
+    used <- if (is_whole) numbers else .subset(numbers, rows)
+    present <- sum(tabulate(used, count) > 0L)
+    if (present < 2L) {
+      fail("cluster", "`%s` has one cluster; at least two are needed.", name)
+    }
+    list(of_row = numbers, count = count, present = present)
+  })
+}
+
+# Small-sample factors are Stata's: n / (n - 1), or G / (G - 1) for G clusters.
+choose_covariance <- function(result, sample) {
+  parts <- result$influence
+  if (is.null(parts)) {
+    return(result$vcov)
+  }
+  sizes <- result$cluster_counts %||% sum(sample$counts)
+  parts <- Map(`*`, parts, sizes / (sizes - 1))
+  if (length(parts) == 1L) {
+    return(parts[[1L]])
+  }
+  two_way <- parts[[1L]] + parts[[2L]] - parts[[3L]]
+  if (all(diag(two_way) >= 0)) two_way else clip_negative(two_way)
+}
+
+# The repair of Cameron, Gelbach and Miller (2011), made free of units.
+clip_negative <- function(covariance) {
+  scale <- sqrt(pmax(abs(diag(covariance)), .Machine$double.xmin))
+  parts <- eigen(covariance / tcrossprod(scale), symmetric = TRUE)
+  root <- parts$vectors %*% diag(sqrt(pmax(parts$values, 0)), length(scale))
+  tcrossprod(scale * root)
+}
+
+# Each row's weighted effect on the coefficients, for the rows in use.
+influence_values <- function(fit) {
+  sample <- fit$sample
+  each_row <- list(of_row = seq_len(sample$size), count = sample$size)
+  result <- rerun(fit, list(wanted = "rows", groups = list(each_row)))
+  if (is.null(result$influence)) {
+    fail("convergence", "A fit that has not converged has no influence values.")
+  }
+  values <- t(result$influence[[1L]])
+  colnames(values) <- names(coef(fit))
+  on_used_rows(values, sample, pad = FALSE)
+}
+
+# Runs a fit's estimator again, from its estimates, to answer `request`.
+rerun <- function(fit, request) {
+  UseMethod("rerun")
+}
+
+describe_covariance <- function(fit) {
+  sample <- fit$sample
+  if (sample$vcov != "cluster") {
+    return(if (sample$vcov == "robust") "Robust standard errors")
+  }
+  groups <- cluster_groups(sample)[seq_along(sample$clusters)]
+  counts <- vapply(groups, `[[`, 1L, "present")
+  paste(
+    "Standard errors clustered by",
+    listing(sprintf("%s (%d clusters)", names(groups), counts))
+  )
+}

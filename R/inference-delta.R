@@ -1,0 +1,77 @@
+# Quantities that remember how they depend on the coefficients, so that the
+# delta method needs each formula's derivatives only once.
+
+# A linear index, or with no `equation` a single coefficient.
+quantity <- function(value, positions, equation = NULL) {
+  list(value = value, positions = positions, equation = equation)
+}
+
+coefficient_quantity <- function(fit, position) {
+  quantity(fit$coefficients[[position]], position)
+}
+
+index_quantity <- function(fit, name, data) {
+  equation <- data$equation(name)
+  positions <- fit$layout$positions[[name]]
+  value <- linear_index(equation, fit$coefficients[positions], data$size)
+  quantity(value, positions, equation)
+}
+
+# A function of other quantities. `slopes` lists its derivative in each, and
+# is evaluated only if a standard error is asked for.
+derived <- function(value, inputs, slopes) {
+  list(value = value, inputs = inputs, slopes = function() slopes)
+}
+
+times <- function(a, b) {
+  derived(a$value * b$value, list(a, b), list(b$value, a$value))
+}
+
+plus <- function(a, b, sign = 1) {
+  derived(a$value + sign * b$value, list(a, b), list(1, sign))
+}
+
+probability <- function(index) {
+  value <- exp(normal_tails(index$value)$log_cdf)
+  derived(value, list(index), list(dnorm(index$value)))
+}
+
+# E[v | choice] for a standard normal v, where the choice is 1 if index + v > 0.
+selection_term <- function(index, choice) {
+  sign <- 2 * choice - 1
+  tails <- normal_tails(sign * index$value)
+  derived(sign * tails$mills_ratio, list(index), list(-tails$delta))
+}
+
+# The gradient, as a list of indexes and coefficients with a `slope` on each.
+gradient_terms <- function(x, slope = 1) {
+  if (is.null(x$inputs)) {
+    return(list(c(x[c("positions", "equation")], list(slope = slope))))
+  }
+  terms <- Map(\(input, s) gradient_terms(input, slope * s), x$inputs, x$slopes())
+  terms <- unlist(terms, FALSE)
+  # Terms that share a design are merged, so that it is read once.
+  keys <- vapply(terms, function(term) {
+    paste(term$positions[1L], rlang::obj_address(term$equation))
+  }, "")
+  lapply(unname(split(terms, factor(keys, unique(keys)))), function(same) {
+    same[[1L]]$slope <- Reduce(`+`, lapply(same, `[[`, "slope"))
+    same[[1L]]
+  })
+}
+
+# The covariance with aliased and separated coefficients held fixed.
+known_covariance <- function(fit) {
+  covariance <- fit$vcov
+  unknown <- is.na(diag(covariance))
+  if (!all(unknown)) covariance[unknown, ] <- covariance[, unknown] <- 0
+  covariance
+}
+
+# The standard error of a quantity in each row.
+row_errors <- function(x, fit) {
+  terms <- gradient_terms(x)
+  positions <- unlist(lapply(terms, `[[`, "positions"))
+  covariance <- known_covariance(fit)[positions, positions, drop = FALSE]
+  sqrt(pmax(cpp_row_variances(terms, covariance, x$value, machine()), 0))
+}

@@ -1,0 +1,21 @@
+# The threads and instruction set that the C++ core runs on.
+
+hardware <- new.env(parent = emptyenv())
+
+.onLoad <- function(libname, pkgname) {
+  list2env(cpp_machine(), hardware)
+}
+
+machine <- function() {
+  threads <- getOption("selfselect.threads", min(hardware$cores, 8L))
+  simd <- getOption("selfselect.simd", hardware$simd[[1L]])
+  list(
+    threads = check_count(threads, "selfselect.threads", 1L, 1024L),
+    simd = check_choice(simd, hardware$simd, "selfselect.simd")
+  )
+}
+
+# log Phi(x), the Mills ratio phi(x) / Phi(x), and minus its derivative.
+normal_tails <- function(x) {
+  cpp_normal_tails(x, machine())
+}

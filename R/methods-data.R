@@ -1,0 +1,115 @@
+# Methods that give back a fit's formulas and data.
+
+# The equations that `part` names: by default the outcome's, if there is one.
+part_equations <- function(fit, part) {
+  equations <- fit$sample$equations
+  outcomes <- outcome_names(equations)
+  choices <- unique(c(if (length(outcomes) > 0L) "outcome", names(equations)))
+  part <- check_choice(part %||% choices[[1L]], choices, "part")
+  if (part == "outcome") outcomes else part
+}
+
+# Applies `f` to each equation's name, and unwraps a single result.
+for_part <- function(fit, part, f) {
+  results <- lapply(part_equations(fit, part), f)
+  if (length(results) == 1L) results[[1L]] else results
+}
+
+#' @rdname selfselect-methods
+#' @export
+terms.selfselect_fit <- function(x, part = NULL, ...) {
+  x$sample$equations[[part_equations(x, part)[[1L]]]]$terms
+}
+
+#' @rdname selfselect-methods
+#' @export
+formula.selfselect_fit <- function(x, part = NULL, ...) {
+  for_part(x, part, function(name) formula(x$sample$equations[[name]]$terms))
+}
+
+#' @rdname selfselect-methods
+#' @export
+weights.selfselect_fit <- function(object, ...) {
+  sample <- object$sample
+  if (!is.null(sample$weights)) unname(on_used_rows(sample$weights, sample))
+}
+
+#' @rdname selfselect-methods
+#' @export
+model.frame.selfselect_fit <- function(formula, ...) {
+  sample_frame(formula$sample)
+}
+
+# The variables of these equations, on the rows in use.
+sample_frame <- function(sample, which = names(sample$equations)) {
+  columns <- list()
+  for (equation in sample$equations[which]) {
+    if (!is.null(equation$label)) {
+      columns[[equation$label]] <- equation$observed
+    }
+    columns[names(equation$regressors)] <- equation$regressors
+  }
+  names(columns) <- sub("^`([^`]*)`$", "\\1", names(columns))
+  columns[["(weights)"]] <- sample$weights
+  structure(
+    used_rows_frame(columns, sample),
+    terms = sample$equations[which][[1L]]$terms, na.action = sample$na_action
+  )
+}
+
+used_rows_frame <- function(columns, sample) {
+  frame <- structure(columns, class = "data.frame", row.names = sample$row_names)
+  if (is.null(sample$na_action)) frame else take_rows(frame, -sample$na_action)
+}
+
+#' @rdname selfselect-methods
+#' @export
+model.matrix.selfselect_fit <- function(object, part = NULL, ...) {
+  sample <- object$sample
+  for_part(object, part, function(name) {
+    equation <- sample$equations[[name]]
+    is_second_step <- identical(object$method, "2step") && name != "selection"
+    x <- if (is_second_step) {
+      second_step_matrix(object, name)
+    } else {
+      design_matrix(equation, sample$size)
+    }
+    x[!is_in(sample, equation$regime), ] <- NA
+    on_used_rows(x, sample, pad = FALSE)
+  })
+}
+
+second_step_matrix <- function(fit, name) {
+  sample <- fit$sample
+  index <- index_quantity(fit, "selection", fit_data(fit))
+  cbind(
+    design_matrix(sample$equations[[name]], sample$size),
+    invMillsRatio = selection_term(index, sample$regime)$value
+  )
+}
+
+#' @rdname selfselect-methods
+#' @export
+update.selfselect_fit <- function(object, formula., ..., evaluate = TRUE) {
+  call <- object$call
+  changes <- as.list(match.call(expand.dots = FALSE)$...)
+  if (!missing(formula.)) {
+    changes[[if (is.null(call$outcome)) "formula" else "outcome"]] <- formula.
+  }
+  for (name in names(changes)) {
+    value <- changes[[name]]
+    if (name %in% c("formula", "selection", "outcome")) {
+      value <- update_formula(object, name, eval(value, parent.frame()))
+    }
+    call[[name]] <- value
+  }
+  if (evaluate) eval(call, parent.frame()) else call
+}
+
+update_formula <- function(fit, name, new) {
+  old <- formula(fit, part = if (name != "formula") name)
+  if (!is.list(old)) {
+    return(if (is.list(new)) new else update(old, new))
+  }
+  Map(update, old, if (is.list(new)) new else list(new))
+}

@@ -1,0 +1,168 @@
+#' Methods for every fit
+#'
+#' Besides these, every fit has [predict()][predict.selfselect_fit],
+#' [summary()][summary.selfselect_fit], [tidy()][tidy.selfselect_fit] and
+#' [diagnostics()].
+#'
+#' `confint()` uses normal quantiles. Intervals for \eqn{\sigma} and \eqn{\rho}
+#' are formed for \eqn{\log\sigma} and \eqn{\mathrm{atanh}\,\rho} and mapped
+#' back, as in Stata, so that they stay in range.
+#'
+#' `update()` changes the outcome equation if given one formula, and either
+#' equation by name: `update(fit, selection = ~ . + age)`.
+#'
+#' @param object,x,formula A fit.
+#' @param part Which equation. For `coef()` and `vcov()`: `"full"`, `"outcome"`
+#'   (with the Mills ratio of a two-step fit) or `"selection"`.
+#' @param prefix Whether to make the names unique, as `S:educ` and `O:educ`.
+#' @param parm Coefficients, by position or name. A name that occurs in two
+#'   equations needs its prefix.
+#' @param level The confidence level.
+#' @param formula. A change to the outcome's formula; see [update.formula()].
+#' @param evaluate Whether to fit the updated call, or only return it.
+#' @param ... For `update()`, arguments to change. Otherwise unused.
+#' @return What the generic of the same name returns for [lm()].
+#' @examples
+#' fit <- selection(inlf ~ educ + age + kidslt6, lwage ~ educ + exper, mroz)
+#' coef(fit, part = "outcome")
+#' confint(fit, c("O:educ", "rho"))
+#' update(fit, ~ . + expersq)
+#' @name selfselect-methods
+NULL
+
+part_positions <- function(fit, part) {
+  parts <- fit$layout$parts
+  part <- check_choice(part, c("full", names(parts), "est"))
+  parts[[part]] %||% seq_along(fit$layout$name)
+}
+
+coefficient_names <- function(fit, prefix) {
+  layout <- fit$layout
+  if (check_flag(prefix)) paste0(layout$prefix, layout$name) else layout$name
+}
+
+#' @rdname selfselect-methods
+#' @export
+coef.selfselect_fit <- function(object, part = "full", prefix = FALSE, ...) {
+  names <- coefficient_names(object, prefix)
+  setNames(object$coefficients, names)[part_positions(object, part)]
+}
+
+#' @rdname selfselect-methods
+#' @export
+vcov.selfselect_fit <- function(object, part = "full", prefix = FALSE, ...) {
+  positions <- part_positions(object, part)
+  names <- coefficient_names(object, prefix)[positions]
+  covariance <- object$vcov[positions, positions, drop = FALSE]
+  structure(covariance, dimnames = list(names, names))
+}
+
+standard_errors <- function(fit) {
+  sqrt(diag(fit$vcov))
+}
+
+locate_coefficients <- function(fit, parm) {
+  plain <- coefficient_names(fit, FALSE)
+  if (!is.character(parm)) {
+    return(seq_along(plain)[parm])
+  }
+  prefixed <- coefficient_names(fit, TRUE)
+  positions <- match(parm, prefixed)
+  repeated <- is.na(positions) & parm %in% plain[duplicated(plain)]
+  if (any(repeated)) {
+    name <- parm[repeated][[1L]]
+    fail(
+      "ambiguous", "`%s` occurs in more than one equation. Write %s.",
+      name, list_names(prefixed[plain == name], last = "or")
+    )
+  }
+  positions[is.na(positions)] <- match(parm[is.na(positions)], plain)
+  if (anyNA(positions)) {
+    unknown <- list_names(parm[is.na(positions)])
+    fail("argument", "The fit has no coefficient %s.", unknown)
+  }
+  positions
+}
+
+#' @rdname selfselect-methods
+#' @export
+confint.selfselect_fit <- function(object, parm, level = 0.95, part = "full",
+                                   prefix = FALSE, ...) {
+  tails <- (1 + c(-1, 1) * check_level(level)) / 2
+  limits <- coefficient_limits(object, tails)
+  percent <- format(100 * tails, trim = TRUE, scientific = FALSE, digits = 3L)
+  dimnames(limits) <- list(coefficient_names(object, prefix), paste(percent, "%"))
+  rows <- if (missing(parm)) {
+    part_positions(object, part)
+  } else {
+    locate_coefficients(object, parm)
+  }
+  limits[rows, , drop = FALSE]
+}
+
+coefficient_limits <- function(fit, tails) {
+  estimate <- fit$coefficients
+  reach <- outer(standard_errors(fit), qnorm(tails))
+  limits <- estimate + reach
+  is_error <- fit$layout$component == "error"
+  sd <- is_error & grepl("^sigma", fit$layout$name)
+  limits[sd, ] <- estimate[sd] * exp(reach[sd, ] / estimate[sd])
+  rho <- is_error & grepl("^rho", fit$layout$name)
+  limits[rho, ] <- tanh(atanh(estimate[rho]) + reach[rho, ] / (1 - estimate[rho]^2))
+  limits
+}
+
+#' @rdname selfselect-methods
+#' @export
+nobs.selfselect_fit <- function(object, ...) {
+  sum(object$sample$counts)
+}
+
+# A two-step fit's rho follows from its other coefficients.
+free_parameters <- function(fit) {
+  redundant <- startsWith(names(fit$layout$errors) %||% "", "invMills")
+  sum(!is.na(fit$coefficients)) - sum(redundant)
+}
+
+#' @rdname selfselect-methods
+#' @export
+df.residual.selfselect_fit <- function(object, ...) {
+  nobs(object) - free_parameters(object)
+}
+
+has_likelihood <- function(fit) {
+  !is.na(fit$log_likelihood)
+}
+
+#' @rdname selfselect-methods
+#' @export
+logLik.selfselect_fit <- function(object, ...) {
+  if (!has_likelihood(object)) {
+    fail("no_likelihood", "Only a fit by maximum likelihood has a likelihood.")
+  }
+  structure(
+    object$log_likelihood,
+    df = free_parameters(object), nobs = nobs(object), class = "logLik"
+  )
+}
+
+#' Standard errors and the number of observations
+#'
+#' The names that sampleSelection scripts use for `sqrt(diag(vcov(x)))` and
+#' `nobs(x)`.
+#'
+#' @param x A fit.
+#' @param ... Passed to [vcov()] or [nobs()].
+#' @return A named vector for `stdEr()`, and a number for `nObs()`.
+#' @examples
+#' stdEr(probit(inlf ~ educ, mroz))
+#' @export
+stdEr <- function(x, ...) {
+  sqrt(diag(vcov(x, ...)))
+}
+
+#' @rdname stdEr
+#' @export
+nObs <- function(x, ...) {
+  nobs(x, ...)
+}

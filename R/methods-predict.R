@@ -1,0 +1,162 @@
+#' Predictions, fitted values and residuals
+#'
+#' For a selection model, `type` is one of:
+#'
+#' | `type` | Value |
+#' |---|---|
+#' | `"unconditional"` | \eqn{E(y)}, selected or not |
+#' | `"conditional"` | A matrix: \eqn{E(y)} given not selected, and given selected |
+#' | `"link"` | The selection index |
+#' | `"response"` | The probability of selection |
+#'
+#' A binary choice has `"link"` (the default) and `"response"`.
+#'
+#' As in sampleSelection, predictions without `newdata` are `NA` in the rows
+#' where the outcome is not observed; pass the data as `newdata` to get them.
+#' `fitted()` is conditional on the row's choice for a two-step fit, and
+#' unconditional for maximum likelihood.
+#'
+#' @param object A fit.
+#' @param newdata A data frame. Rows that lack a needed value, or have a level
+#'   that the equation dropped, get `NA`.
+#' @param part `"outcome"` or `"selection"`. In `predict()` it follows from
+#'   `type`.
+#' @param type The quantity to predict. For the residuals of a choice:
+#'   `"deviance"`, `"pearson"` or `"response"`.
+#' @param se.fit Whether to add delta-method standard errors.
+#' @param ... Unused.
+#' @return A vector or matrix with a row for each observation. With `se.fit`, a
+#'   list of two such, `fit` and `se.fit`.
+#' @examples
+#' fit <- heckit(inlf ~ educ + age + kidslt6, lwage ~ educ + exper, mroz)
+#' predict(fit, mroz[1:3, ], type = "conditional", se.fit = TRUE)
+#' @export
+predict.selfselect_fit <- function(object, newdata = NULL, part = NULL,
+                                   type = NULL, se.fit = FALSE, ...) {
+  type <- prediction_type(object, type, part)
+  data <- fit_data(object, newdata)
+  columns <- predictions(object, type, data)
+  arrange <- function(get) {
+    values <- lapply(columns, function(x) data$mask(get(x), x$regime))
+    data$label(if (length(values) > 1L) do.call(cbind, values) else values[[1L]])
+  }
+  values <- arrange(function(x) x$value)
+  if (!check_flag(se.fit)) {
+    return(values)
+  }
+  list(fit = values, se.fit = arrange(function(x) row_errors(x, object)))
+}
+
+# The types that a fit can predict, each named by its part; the default first.
+prediction_types <- function(fit) {
+  UseMethod("prediction_types")
+}
+
+# A list of quantities, one for each column. One with a `regime` is shown only
+# in those rows of the fit's own data.
+predictions <- function(fit, type, data) {
+  UseMethod("predictions")
+}
+
+prediction_type <- function(fit, type, part) {
+  types <- prediction_types(fit)
+  if (!is.null(part)) {
+    types <- types[names(types) == check_choice(part, unique(names(types)))]
+  }
+  check_choice(type %||% types[[1L]], unname(types), "type")
+}
+
+# The rows to predict for. `equation(name)` gives an equation's columns on
+# them, and `with(changes)` the same rows with some variables replaced.
+fit_data <- function(fit, newdata = NULL) {
+  sample <- fit$sample
+  if (is.null(newdata)) {
+    return(own_data(sample))
+  }
+  newdata <- check_data(newdata, "newdata")
+  if (!is.data.frame(newdata)) newdata <- list2DF(as.list(newdata))
+  columns <- find_inputs(names(sample$columns), newdata, emptyenv())
+  row_names <- attr(newdata, "row.names")
+  c(other_data(sample, columns, nrow(newdata)), list(
+    mask = function(values, regime) values,
+    label = function(values) on_used_rows(values, list(row_names = row_names))
+  ))
+}
+
+own_data <- function(sample) {
+  data <- other_data(sample, sample$columns, sample$size)
+  data$equation <- function(name) sample$equations[[name]]
+  data$mask <- function(values, regime) {
+    if (is.null(regime)) values else replace(values, !is_in(sample, regime), NA)
+  }
+  data$label <- function(values) on_used_rows(values, sample)
+  data
+}
+
+other_data <- function(sample, columns, size) {
+  built <- new.env()
+  build <- function(equation) {
+    needed <- all.vars(delete.response(equation$terms))
+    absent <- setdiff(intersect(needed, names(sample$columns)), names(columns))
+    if (length(absent) > 0L) {
+      fail("newdata", "`newdata` lacks %s.", list_names(absent))
+    }
+    equation_on(equation, c(columns, sample$constants), size)
+  }
+  list(
+    size = size, columns = columns,
+    equation = \(name) rlang::env_cache(built, name, build(sample$equations[[name]])),
+    with = function(changes) {
+      columns[names(changes)] <- changes
+      other_data(sample, columns, size)
+    }
+  )
+}
+
+#' @rdname predict.selfselect_fit
+#' @export
+fitted.selfselect_fit <- function(object, part = NULL, ...) {
+  part <- check_part(object, part)
+  on_used_rows(fitted_values(object, part), object$sample)
+}
+
+#' @rdname predict.selfselect_fit
+#' @export
+residuals.selfselect_fit <- function(object, part = NULL, type = "deviance",
+                                     ...) {
+  type <- check_choice(type, c("deviance", "pearson", "response"))
+  values <- residual_values(object, check_part(object, part), type)
+  on_used_rows(values, object$sample)
+}
+
+check_part <- function(fit, part) {
+  parts <- unique(names(prediction_types(fit)))
+  check_choice(part %||% parts[[1L]], parts, "part")
+}
+
+# One value for each of the sample's rows, dropped ones included.
+fitted_values <- function(fit, part) {
+  UseMethod("fitted_values")
+}
+
+residual_values <- function(fit, part, type) {
+  if (part == "outcome") {
+    return(observed_outcome(fit$sample) - fitted_values(fit, part))
+  }
+  index <- index_quantity(fit, "selection", fit_data(fit))$value
+  choice_residuals(index, fit$sample$regime, type)
+}
+
+# Each row's response, from the outcome equation that is observed in it.
+observed_outcome <- function(sample) {
+  by_regime(sample, function(name) sample$equations[[name]]$response)
+}
+
+by_regime <- function(sample, value_of) {
+  values <- rep(NA_real_, sample$size)
+  for (name in outcome_names(sample$equations)) {
+    rows <- which(is_in(sample, sample$equations[[name]]$regime))
+    values[rows] <- .subset(value_of(name), rows)
+  }
+  values
+}

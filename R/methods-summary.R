@@ -1,0 +1,143 @@
+#' Summaries of a fit
+#'
+#' The layout and fields are sampleSelection's, followed by the main
+#' [diagnostics()] and any notes on the fit. As there, p-values come from the t
+#' distribution with the residual degrees of freedom.
+#'
+#' @param object,x A fit, or its summary.
+#' @param digits The number of significant digits to print.
+#' @param part `"full"`, or `"outcome"` or `"selection"` for one equation.
+#' @param ... Unused.
+#' @return `summary()` returns a list whose `estimate` is the table of
+#'   coefficients, which `coef()` extracts.
+#' @examples
+#' fit <- heckit(inlf ~ educ + age + kidslt6, lwage ~ educ + exper, mroz)
+#' print(summary(fit), part = "outcome")
+#' coef(summary(fit))
+#' @export
+summary.selfselect_fit <- function(object, ...) {
+  report <- list(
+    estimate = coefficient_table(object), layout = object$layout,
+    loglik = if (has_likelihood(object)) object$log_likelihood,
+    iterations = object$iterations, converged = object$converged,
+    diagnostics = diagnostics(object), notes = object$notes
+  )
+  details <- summary_details(object)
+  report[names(details)] <- details
+  report$heading <- c(details$heading, describe_sample(object))
+  structure(report, class = "summary.selfselect_fit")
+}
+
+# The `heading` lines, the `sections` (each with a `title`, `positions` and
+# perhaps a `footer`), and the fields that belong to the model.
+summary_details <- function(fit) {
+  UseMethod("summary_details")
+}
+
+coefficient_table <- function(fit) {
+  estimate <- coef(fit)
+  error <- standard_errors(fit)
+  statistic <- estimate / error
+  cbind(
+    "Estimate" = estimate, "Std. Error" = error, "t value" = statistic,
+    "Pr(>|t|)" = 2 * pt(-abs(statistic), max(df.residual(fit), 1))
+  )
+}
+
+describe_maximisation <- function(fit) {
+  c(
+    "Maximum Likelihood estimation",
+    phrase("%s, %d iterations", fit$type, fit$iterations),
+    phrase("Return code %d: %s", fit$code, fit$message),
+    paste("Log-Likelihood:", format(fit$log_likelihood))
+  )
+}
+
+describe_counts <- function(fit, format, counts = fit$sample$counts) {
+  counts <- format(c(sum(counts), counts), scientific = FALSE, trim = TRUE)
+  c(
+    do.call(sprintf, as.list(c(paste("%s observations", format), counts))),
+    phrase(
+      "%d free parameters (df = %s)",
+      sum(!is.na(coef(fit))), format(df.residual(fit), scientific = FALSE)
+    )
+  )
+}
+
+describe_choice <- function(fit, meaning) {
+  sample <- fit$sample
+  phrase("%s: %s = %s", meaning, sample$equations[[1L]]$label, sample$levels[[2L]])
+}
+
+describe_sample <- function(fit) {
+  sample <- fit$sample
+  c(
+    if (!is.null(sample$na_action)) naprint(sample$na_action),
+    switch(sample$weight_type,
+      sampling = "Sampling weights",
+      frequency = "Frequency weights"
+    ),
+    describe_covariance(fit)
+  )
+}
+
+#' @rdname summary.selfselect_fit
+#' @export
+coef.summary.selfselect_fit <- function(object, part = "full", ...) {
+  object$estimate[part_positions(object, part), , drop = FALSE]
+}
+
+#' @rdname summary.selfselect_fit
+#' @export
+print.summary.selfselect_fit <- function(x, digits = default_digits(),
+                                         part = "full", ...) {
+  shown <- part_positions(x, part)
+  rule <- strrep("-", 44L)
+  writeLines(c(rule, x$heading))
+  sections <- Filter(\(section) any(section$positions %in% shown), x$sections)
+  for (section in sections) {
+    writeLines(section$title)
+    printCoefmat(
+      x$estimate[section$positions, , drop = FALSE], digits,
+      signif.legend = identical(section, sections[[length(sections)]])
+    )
+    writeLines(as.character(section$footer))
+  }
+  print_tests(x$diagnostics, digits)
+  print_notes(x$notes)
+  writeLines(rule)
+  invisible(x)
+}
+
+#' @rdname summary.selfselect_fit
+#' @export
+print.selfselect_fit <- function(x, digits = default_digits(), ...) {
+  writeLines(c("", "Call:", deparse(x$call), "", "Coefficients:"))
+  print(format(coef(x, prefix = TRUE), digits = digits), quote = FALSE, print.gap = 2L)
+  print_notes(x$notes)
+  writeLines("")
+  invisible(x)
+}
+
+default_digits <- function() {
+  max(3L, getOption("digits") - 3L)
+}
+
+print_tests <- function(tests, digits) {
+  tests <- tests[!is.na(tests$statistic), ]
+  if (nrow(tests) == 0L) {
+    return()
+  }
+  value <- vapply(tests$statistic, format, "", digits = digits)
+  p <- vapply(tests$p.value, format.pval, "", digits = digits - 1L)
+  p <- ifelse(startsWith(p, "<"), sub("< ?", "< ", p), paste("=", p))
+  result <- sprintf("chi2(%d) = %s, p %s", tests$df, value, p)
+  writeLines(c("Diagnostics:", paste(
+    "", format(tests$test), ifelse(is.na(tests$df), value, result),
+    sep = "  "
+  )))
+}
+
+print_notes <- function(notes) {
+  for (note in notes) writeLines(strwrap(paste("Note:", note), exdent = 2L))
+}

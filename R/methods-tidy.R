@@ -1,0 +1,92 @@
+#' @importFrom generics tidy
+#' @export
+generics::tidy
+
+#' @importFrom generics glance
+#' @export
+generics::glance
+
+#' @importFrom generics augment
+#' @export
+generics::augment
+
+#' A fit as data frames
+#'
+#' `tidy()` has a row for each coefficient, `glance()` one for the model, and
+#' `augment()` one for each observation.
+#'
+#' @param x A fit.
+#' @param conf.int,conf.level Whether to add confidence limits, and their level.
+#' @param prefix Whether to make the terms unique, as `S:educ` and `O:educ`.
+#' @param data The data that the model was fitted to, if more columns are
+#'   wanted than the model's own.
+#' @param newdata Other data to predict for.
+#' @param ... Unused.
+#' @return A data frame. In `tidy()`, `component` names each term's equation.
+#'   `augment()` adds `.fitted`, `.resid` and, if the model has a choice, its
+#'   `.probability`; with `newdata`, `.fitted` is the default prediction.
+#' @examples
+#' fit <- selection(inlf ~ educ + age + kidslt6, lwage ~ educ + exper, mroz)
+#' tidy(fit, conf.int = TRUE)
+#' glance(fit)
+#' head(augment(fit))
+#' @export
+tidy.selfselect_fit <- function(x, conf.int = FALSE, conf.level = 0.95,
+                                prefix = FALSE, ...) {
+  table <- unname(coefficient_table(x))
+  columns <- list(
+    term = coefficient_names(x, prefix), component = x$layout$component,
+    estimate = table[, 1L], std.error = table[, 2L], statistic = table[, 3L],
+    p.value = table[, 4L]
+  )
+  if (check_flag(conf.int)) {
+    limits <- unname(confint(x, level = conf.level))
+    columns <- c(columns, list(conf.low = limits[, 1L], conf.high = limits[, 2L]))
+  }
+  list2DF(columns)
+}
+
+#' @rdname tidy.selfselect_fit
+#' @export
+glance.selfselect_fit <- function(x, ...) {
+  errors <- x$layout$errors
+  errors <- errors[grepl("^(sigma|rho)\\d?$", names(errors))]
+  r_squared <- if (identical(x$method, "2step")) second_step_r_squared(x)
+  list2DF(c(
+    as.list(coef(x)[errors]),
+    if (length(r_squared$R2) == 1L) {
+      list(r.squared = r_squared$R2, adj.r.squared = r_squared$R2adj)
+    },
+    if (has_likelihood(x)) {
+      list(logLik = x$log_likelihood, AIC = AIC(x), BIC = BIC(x))
+    },
+    list(df.residual = df.residual(x), nobs = nobs(x)),
+    if (!is.null(x$sample$levels)) list(n.selected = x$sample$counts[[2L]]),
+    list(converged = x$converged)
+  ))
+}
+
+#' @rdname tidy.selfselect_fit
+#' @export
+augment.selfselect_fit <- function(x, data = NULL, newdata = NULL, ...) {
+  sample <- x$sample
+  has_choice <- length(sample$equations) > 1L && !is.null(sample$levels)
+  if (!is.null(newdata)) {
+    newdata$.fitted <- unname(predict(x, newdata))
+    if (has_choice) {
+      newdata$.probability <- unname(predict(x, newdata, type = "response"))
+    }
+    return(newdata)
+  }
+  part <- check_part(x, NULL)
+  added <- list(.fitted = fitted_values(x, part))
+  added$.resid <- residual_values(x, part, "response")
+  if (has_choice) added$.probability <- fitted_values(x, "selection")
+  if (is.null(data)) {
+    return(used_rows_frame(c(sample$columns, added), sample))
+  }
+  rows <- match(rownames(data), as.character(sample$row_names))
+  rows[is.na(sample$regime[rows])] <- NA
+  data[names(added)] <- lapply(added, `[`, rows)
+  data
+}

@@ -1,0 +1,83 @@
+# The summaries of choice and selection models.
+
+#' @export
+summary_details.selfselect_choice <- function(fit) {
+  list(
+    heading = c(
+      "Probit binary choice model", describe_maximisation(fit),
+      describe_counts(fit, "(%s 'negative' and %s 'positive')"),
+      describe_choice(fit, "Positive")
+    ),
+    sections = list(
+      list(title = "Estimates:", positions = fit$layout$positions$selection)
+    ),
+    LRT = fit$LRT, param = fit$param
+  )
+}
+
+#' @export
+summary_details.selfselect_selection <- function(fit) {
+  r_squared <- if (fit$method == "2step") second_step_r_squared(fit)
+  list(
+    heading = selection_heading(fit),
+    sections = selection_sections(fit, r_squared),
+    notes = c(fit$notes, exclusion_note(fit)),
+    param = fit$param, rSquared = r_squared,
+    tobitType = fit$tobitType, method = fit$method
+  )
+}
+
+selection_heading <- function(fit) {
+  c(
+    "Tobit 2 model (sample selection model)",
+    if (fit$method == "ml") {
+      describe_maximisation(fit)
+    } else {
+      "2-step Heckman / heckit estimation"
+    },
+    describe_counts(fit, "(%s censored and %s observed)"),
+    describe_choice(fit, "Selected")
+  )
+}
+
+selection_sections <- function(fit, r_squared) {
+  positions <- fit$layout$positions
+  outcomes <- outcome_names(positions)
+  outcome_section <- function(k) {
+    list(
+      title = paste0(trimws(paste("Outcome equation", substring(outcomes[[k]], 8L))), ":"),
+      positions = positions[[outcomes[[k]]]],
+      footer = sprintf(
+        "Multiple R-Squared:%.4f,\tAdjusted R-Squared:%.4f",
+        r_squared$R2[k], r_squared$R2adj[k]
+      )
+    )
+  }
+  c(
+    list(list(title = "Probit selection equation:", positions = positions$selection)),
+    lapply(seq_along(outcomes), outcome_section),
+    list(list(title = "   Error terms:", positions = fit$param$index$errTerms))
+  )
+}
+
+second_step_r_squared <- function(fit) {
+  sample <- fit$sample
+  r2 <- vapply(fit$steps, `[[`, 1, "r_squared")
+  inflation <- vapply(outcome_names(sample$equations), function(name) {
+    equation <- sample$equations[[name]]
+    rows <- c(sample$counts, nobs(fit))[[equation$regime + 1L]]
+    used <- sum(!is.na(fit$coefficients[fit$layout$positions[[name]]])) + 1
+    (rows - attr(equation$terms, "intercept")) / (rows - used)
+  }, 1, USE.NAMES = FALSE)
+  list(R2 = r2, R2adj = 1 - (1 - r2) * inflation)
+}
+
+exclusion_note <- function(fit) {
+  if (length(instrument_positions(fit)) == 0L) {
+    phrase(c(
+      "There is no exclusion restriction: every variable of the selection",
+      "equation is in the outcome equation too, so only the assumed normality",
+      "identifies the model."
+    ))
+  }
+}

@@ -1,0 +1,151 @@
+#include <string>
+
+#include "bindings.h"
+
+namespace selfselect::r {
+
+using Rcpp::Named;
+
+Executor as_executor(const Rcpp::List& machine) {
+  const auto name = Rcpp::as<std::string>(machine["simd"]);
+  for (const simd::Routines* routines : simd::available_routines()) {
+    if (name != routines->name) continue;
+    return {*routines, Rcpp::as<int>(machine["threads"]),
+            Rcpp::checkUserInterrupt};
+  }
+  Rcpp::stop("This processor has no SIMD path named " + name + ".");
+}
+
+Column as_column(SEXP values) {
+  switch (TYPEOF(values)) {
+    case NILSXP:
+      return {};
+    case REALSXP:
+      return {REAL_RO(values)};
+    case INTSXP:
+      return {nullptr, INTEGER_RO(values)};
+    case LGLSXP:
+      return {nullptr, LOGICAL_RO(values)};
+    default:
+      Rcpp::stop("A column must be numeric.");
+  }
+}
+
+Regime as_regime(SEXP regime) {
+  return static_cast<Regime>(Rcpp::as<int>(regime));
+}
+
+namespace {
+
+Variable as_variable(SEXP values) {
+  return Rf_isNull(values) == TRUE ? Variable() : Variable(as_column(values));
+}
+
+Groups as_groups(const Rcpp::List& groups) {
+  return {INTEGER_RO(groups["of_row"]), Rcpp::as<int>(groups["count"])};
+}
+
+}  // namespace
+
+Variables as_design(const Rcpp::List& equation) {
+  const Rcpp::List values = equation["values"];
+  const Rcpp::List cells = equation["cells"];
+  const Rcpp::List lookups = equation["lookups"];
+  Variables design;
+  for (R_xlen_t j = 0; j < values.size(); ++j) {
+    Column column = as_column(values[j]);
+    column.cell = as_column(cells[j]).integer;
+    column.lookup = as_column(lookups[j]).real;
+    design.emplace_back(column);
+  }
+  return design;
+}
+
+Equation as_equation(const Rcpp::List& equation) {
+  return {as_design(equation), as_variable(equation["offset"]),
+          as_variable(equation["response"]), as_regime(equation["regime"])};
+}
+
+std::vector<Equation> as_equations(const Rcpp::List& equations) {
+  std::vector<Equation> converted;
+  for (SEXP equation : equations) converted.push_back(as_equation(equation));
+  return converted;
+}
+
+Sample as_sample(const Rcpp::List& sample) {
+  SEXP regimes = sample["regime"];
+  return {INTEGER_RO(regimes), Rf_xlength(regimes),
+          as_column(sample["weights"])};
+}
+
+Vector as_vector(SEXP values) {
+  if (Rf_isNull(values) == TRUE) return {};
+  const Rcpp::NumericVector numbers(values);
+  return Vector::Map(numbers.begin(), numbers.size());
+}
+
+Controls as_controls(const Rcpp::List& controls) {
+  return {as_vector(controls["start"]), Rcpp::as<int>(controls["iterlim"])};
+}
+
+Rcpp::NumericVector wrap(const Vector& values) {
+  return {values.data(), values.data() + values.size()};
+}
+
+Rcpp::NumericMatrix wrap(const Matrix& values) {
+  return {static_cast<int>(values.rows()), static_cast<int>(values.cols()),
+          values.data()};
+}
+
+const char* status_name(Status status) {
+  constexpr const char* kNames[] = {"converged", "boundary", "iteration_limit",
+                                    "stalled"};
+  return kNames[static_cast<int>(status)];
+}
+
+Rcpp::List wrap(const Estimate& estimate) {
+  Rcpp::IntegerVector separated(length(estimate.separated));
+  for (R_xlen_t k = 0; k < separated.size(); ++k) {
+    separated[k] = static_cast<int>(estimate.separated[k]) + 1;
+  }
+  return Rcpp::List::create(Named("coefficients") = wrap(estimate.coefficients),
+                            Named("vcov") = wrap(estimate.vcov),
+                            Named("status") = status_name(estimate.status),
+                            Named("iterations") = estimate.iterations,
+                            Named("log_likelihood") = estimate.log_likelihood,
+                            Named("separated") = separated);
+}
+
+Rcpp::List wrap(const Estimate& estimate, const Sample& sample,
+                const Rcpp::List& request, const Executor& executor) {
+  Rcpp::List result = wrap(estimate);
+  const auto wanted = Rcpp::as<std::string>(request["wanted"]);
+  if (wanted == "model" || estimate.status != Status::kConverged) return result;
+  const Influence influence = estimate.influence(executor);
+  Rcpp::List parts;
+  if (wanted == "robust") {
+    const bool sampling = Rcpp::as<bool>(request["sampling_weights"]);
+    parts.push_back(wrap(row_covariance(influence, sample, sampling, executor)));
+  }
+  for (SEXP item : Rcpp::List(request["groups"])) {
+    const Groups groups = as_groups(item);
+    parts.push_back(wrap(
+        wanted == "cluster"
+            ? group_covariance(influence, sample, groups, executor)
+            : product(influence.bread,
+                      group_scores(influence, sample, groups, executor))));
+  }
+  result["influence"] = parts;
+  return result;
+}
+
+Rcpp::List catch_failure(const std::function<Rcpp::List()>& estimator) {
+  try {
+    return estimator();
+  } catch (const Failure& failure) {
+    return Rcpp::List::create(Named("failure") = failure.kind,
+                              Named("equation") = failure.equation);
+  }
+}
+
+}  // namespace selfselect::r

@@ -1,0 +1,33 @@
+// Threaded passes over tables. Rows are cut into chunks that depend only on
+// the data, and sums are added in a fixed order, so the thread count cannot
+// change a result.
+#pragma once
+
+#include <functional>
+#include <vector>
+
+#include "design/table.h"
+#include "numerics/executor.h"
+
+namespace selfselect {
+
+// Adds the contribution of a tile, from the table with this number, to `sums`.
+using TileVisitor = std::function<void(Index table, const Tile&, double* sums)>;
+
+// `row_cost` is the visitor's rough cost for a row, in multiplications.
+Vector sum_tiles(const std::vector<const Table*>& tables, Index sum_count,
+                 Index row_cost, const Executor& executor,
+                 const TileVisitor& visit);
+
+void for_each_tile(const Table& table, const Executor& executor,
+                   const std::function<void(const Tile&)>& visit);
+
+// The weighted cross products X'WX.
+Matrix gram_matrix(const Variables& variables, const Rows& rows,
+                   const Executor& executor);
+
+// Writes a variable's values on these rows into a full column.
+void write_values(const Variable& variable, const Rows& rows,
+                  const Executor& executor, double* column);
+
+}  // namespace selfselect

@@ -1,0 +1,120 @@
+#include "design/screen.h"
+
+#include <algorithm>
+#include <atomic>
+#include <cmath>
+#include <set>
+#include <utility>
+
+namespace selfselect {
+namespace {
+
+constexpr Index kChunkRows = 32768;
+
+double value_at(const Column& column, Index row) {
+  if (column.real != nullptr) return column.real[row];
+  const int value = column.integer[row];
+  return value == kMissingInteger ? NAN : static_cast<double>(value);
+}
+
+bool in_regime(int regime, Regime wanted) {
+  return wanted == kBothRegimes ? regime >= 0 : regime == wanted;
+}
+
+// A quick test, which may fail on a column of huge but finite values.
+bool is_clean(const Column& column, Index first, Index count) {
+  if (column.real != nullptr) {
+    return std::isfinite(Vector::Map(column.real + first, count).sum());
+  }
+  return Eigen::VectorXi::Map(column.integer + first, count).minCoeff() !=
+         kMissingInteger;
+}
+
+bool drop_in_chunk(const Requirement& required, Index first, Index count,
+                   int* regimes) {
+  bool infinite = false;
+  for (Index row = first; row < first + count; ++row) {
+    const double value = value_at(required.column, row);
+    // The product branches once, where && would mispredict on the regime.
+    if (static_cast<int>(in_regime(regimes[row], required.regime)) *
+            static_cast<int>(!std::isfinite(value)) == 0) {
+      continue;
+    }
+    if (std::isnan(value)) {
+      regimes[row] = kMissingInteger;
+    } else {
+      infinite = true;
+    }
+  }
+  return infinite;
+}
+
+}  // namespace
+
+void code_regimes(const Column& indicator, double selected, Index size,
+                  int* regimes) {
+  if (indicator.is_one()) {
+    std::fill_n(regimes, size, kSelected);
+    return;
+  }
+  for (Index row = 0; row < size; ++row) {
+    const double value = value_at(indicator, row);
+    regimes[row] = std::isnan(value) ? kMissingInteger
+                                     : static_cast<int>(value == selected);
+  }
+}
+
+bool drop_incomplete(const std::vector<Requirement>& requirements, Index size,
+                     const Executor& executor, int* regimes) {
+  std::atomic<bool> infinite{false};
+  const Index chunks = (size + kChunkRows - 1) / kChunkRows;
+  executor.run(chunks, [&](Index chunk, const Executor&) {
+    const Index first = chunk * kChunkRows;
+    const Index count = std::min(kChunkRows, size - first);
+    for (const Requirement& required : requirements) {
+      if (is_clean(required.column, first, count)) continue;
+      if (drop_in_chunk(required, first, count, regimes)) infinite = true;
+    }
+  });
+  return infinite;
+}
+
+Rows complete_rows(const Variables& variables, Index size,
+                   const Executor& executor) {
+  std::set<Column> sources;
+  for (const Variable& variable : variables) {
+    for (const Column& column : variable.columns) {
+      sources.insert({column.real, column.integer});
+      sources.insert({nullptr, column.cell});
+    }
+  }
+  std::vector<Requirement> requirements;
+  for (const Column& source : sources) {
+    if (!source.is_one()) requirements.push_back({source, kBothRegimes});
+  }
+  std::vector<int> marks(size);
+  drop_incomplete(requirements, size, executor, marks.data());
+  Index count = 0;
+  for (int row = 0; row < size; ++row) {
+    if (marks[row] == 0) marks[count++] = row;
+  }
+  marks.resize(count);
+  return {std::move(marks), Column{}};
+}
+
+std::vector<double> distinct_values(const Requirement& where,
+                                    const int* regimes, Index size,
+                                    Index most) {
+  std::vector<double> values;
+  for (Index row = 0; row < size && length(values) < most; ++row) {
+    if (regimes != nullptr && !in_regime(regimes[row], where.regime)) continue;
+    const double value = value_at(where.column, row);
+    if (std::count(values.begin(), values.end(), value) == 0 &&
+        !std::isnan(value)) {
+      values.push_back(value);
+    }
+  }
+  return values;
+}
+
+}  // namespace selfselect

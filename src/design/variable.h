@@ -1,0 +1,61 @@
+// Variables are recipes over the caller's columns. They are computed a tile
+// at a time, so no design matrix is ever stored.
+#pragma once
+
+#include <memory>
+#include <tuple>
+#include <utility>
+#include <vector>
+
+#include "numerics/linalg.h"
+
+namespace selfselect {
+
+// A real or integer column, times a value looked up from a factor's cell.
+// Parts that are absent count as 1.
+struct Column {
+  const double* real = nullptr;
+  const int* integer = nullptr;
+  const int* cell = nullptr;  // Counts from 1, as R's factor codes do.
+  const double* lookup = nullptr;
+  std::shared_ptr<const Vector> owner = nullptr;  // Of computed values.
+
+  bool is_one() const {
+    return real == nullptr && integer == nullptr && cell == nullptr;
+  }
+  double operator[](int row) const {
+    const double looked_up = cell == nullptr ? 1 : lookup[cell[row] - 1];
+    if (real != nullptr) return looked_up * real[row];
+    return integer == nullptr ? looked_up : looked_up * integer[row];
+  }
+  bool operator<(const Column& other) const {
+    return std::tie(real, integer, cell, lookup) <
+           std::tie(other.real, other.integer, other.cell, other.lookup);
+  }
+};
+
+// A linear combination of columns; with none, it is 0.
+struct Variable {
+  std::vector<Column> columns;
+  std::vector<double> coefficients;
+
+  Variable() = default;
+  explicit Variable(const Column& column) : columns{column}, coefficients{1} {}
+  explicit Variable(Vector&& values) : Variable(Column{}) {
+    columns[0].owner = std::make_shared<const Vector>(std::move(values));
+    columns[0].real = columns[0].owner->data();
+  }
+  static Variable one() { return Variable(Column{}); }
+
+  bool is_zero() const { return columns.empty(); }
+  bool is_column() const { return columns.size() == 1 && coefficients[0] == 1; }
+  bool is_one() const { return is_column() && columns[0].is_one(); }
+};
+
+using Variables = std::vector<Variable>;
+
+Variable combine(const Variables& variables, const Vector& coefficients);
+Variable operator+(const Variable& a, const Variable& b);
+Variable operator-(const Variable& a, const Variable& b);
+
+}  // namespace selfselect

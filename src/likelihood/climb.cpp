@@ -1,0 +1,56 @@
+#include "likelihood/climb.h"
+
+#include <algorithm>
+
+namespace selfselect {
+namespace {
+
+constexpr double kRoughTolerance = 0.02;
+constexpr Index kLadderRatio = 20;
+
+Ascent run_newton(const Likelihood& likelihood, const Vector& start,
+                  double tolerance, int max_iterations,
+                  const std::vector<Index>& fixed, const Executor& executor) {
+  return maximise(
+      [&](const Vector& at) { return likelihood.evaluate(at, executor); },
+      start,
+      {tolerance * likelihood.unit(), max_iterations, fixed,
+       likelihood.correlations()});
+}
+
+}  // namespace
+
+Ascent climb_roughly(const Likelihood& likelihood, const Vector& start,
+                     const std::vector<Index>& fixed,
+                     const Executor& executor) {
+  return run_newton(likelihood, start, kRoughTolerance, kDefaultIterations,
+                    fixed, executor);
+}
+
+// With a decrement of d, the last Hessian is taken sqrt(d) standard errors
+// from the maximum, and is off by about sqrt(d / rows). The tolerance keeps
+// that near 1e-9 where passes are cheap, and 1e-7 on a million rows.
+Ascent climb(const Likelihood& likelihood, const Vector& start,
+             int max_iterations, const Executor& executor,
+             const std::vector<Index>& fixed) {
+  const auto rows = static_cast<double>(likelihood.largest_block());
+  const double tolerance = std::clamp(1e-19 * rows * rows, 1e-15, 1e-8);
+  return run_newton(likelihood, start, tolerance, max_iterations, fixed,
+                    executor);
+}
+
+Vector approach(const Likelihood& likelihood, const Vector& start,
+                const Executor& executor) {
+  const Index rows = likelihood.largest_block() / kLadderRatio;
+  if (rows < smallest_subsample(likelihood) / 2) return start;
+  const Likelihood subsample = likelihood.thinned(rows, executor.simd);
+  const Ascent ascent = climb_roughly(
+      subsample, approach(subsample, start, executor), {}, executor);
+  return ascent.converged() ? ascent.at : start;
+}
+
+Index smallest_subsample(const Likelihood& likelihood) {
+  return std::max<Index>(2048, 20 * likelihood.size());
+}
+
+}  // namespace selfselect

@@ -1,0 +1,74 @@
+// The likelihood engine. A model is a list of inputs, which own the
+// parameters, and of blocks, which feed some inputs to a row kernel.
+#pragma once
+
+#include <vector>
+
+#include "design/table.h"
+#include "inference/influence.h"
+#include "numerics/executor.h"
+#include "numerics/newton.h"
+
+namespace selfselect {
+
+// A linear index with a parameter for each column, or one scalar parameter.
+struct Input {
+  enum Kind { kIndex, kScalar, kCorrelation };
+
+  Kind kind;
+  Variables design = {Variable::one()};
+  Variable offset = {};
+};
+
+struct Block {
+  simd::Kernel kernel;
+  Regime regime;
+  std::vector<Index> inputs;  // In the kernel's order.
+  Variables data;
+  Rows rows;
+  double scale = 1;  // Lets a subsample stand for all its block's rows.
+};
+
+class Likelihood {
+ public:
+  Likelihood(std::vector<Input> inputs, std::vector<Block> blocks,
+             const simd::Routines& simd);
+
+  Index size() const { return first_parameters_.back(); }
+  // The parameters that are atanh(rho).
+  std::vector<Index> correlations() const;
+  Index largest_block() const;
+  // What one row counts for: the scale of the log likelihood's sampling noise.
+  double unit() const { return unit_; }
+
+  Evaluation evaluate(const Vector& parameters, const Executor& executor) const;
+  std::vector<ScoreTerm> scores(const Vector& parameters, Index column_size,
+                                const Executor& executor) const;
+  // An estimate of this likelihood from at most `rows` rows of each block.
+  Likelihood thinned(Index rows, const simd::Routines& simd) const;
+
+ private:
+  // A block's table holds each input's design and offset, then the data.
+  struct Layout {
+    Table table;
+    std::vector<Index> first_columns;
+  };
+
+  Layout lay_out(const Block& block) const;
+  Index width(Index input) const { return length(inputs_[input].design); }
+  double run_kernel(Index block, const Vector& parameters, const Tile& tile,
+                    const double* weight, const simd::Routines& simd,
+                    simd::KernelTile& kernel) const;
+  void accumulate(Index block, const Tile& tile, const simd::KernelTile& kernel,
+                  const simd::Routines& simd, double* sums) const;
+  void add_block_sums(Index block, const double* sums, Evaluation& total) const;
+
+  std::vector<Input> inputs_;
+  std::vector<Block> blocks_;
+  std::vector<Index> first_parameters_;  // Of each input, then the total.
+  std::vector<Layout> layouts_;
+  std::vector<Index> widths_;  // Each block's number of parameters.
+  double unit_ = 0;
+};
+
+}  // namespace selfselect

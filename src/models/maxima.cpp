@@ -1,0 +1,130 @@
+#include "models/maxima.h"
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+#include "likelihood/climb.h"
+#include "models/profile.h"
+
+namespace selfselect {
+namespace {
+
+constexpr Index kSubsampleGrowth = 8;
+// A subsample settles the search if every plausible theta is this near its
+// best one.
+constexpr double kNarrow = 0.5;
+constexpr Index kMaxCentres = 12;
+
+double distance(const Likelihood& likelihood, const Vector& a,
+                const Vector& b) {
+  double most = 0;
+  for (const Index j : likelihood.correlations()) {
+    most = std::max(most, std::abs(a[j] - b[j]));
+  }
+  return most;
+}
+
+bool is_same_place(const Likelihood& likelihood, const Ascent& a,
+                   const Ascent& b) {
+  if (a.status != b.status) return false;
+  if (a.converged()) return distance(likelihood, a.at, b.at) < 1e-3;
+  return distance(likelihood, a.at.array().tanh(), b.at.array().tanh()) < 1e-2;
+}
+
+struct Survey {
+  Maxima maxima;
+  std::vector<Profile> profiles;
+};
+
+// Traces each correlation through the origin. With two, it traces them again
+// through each maximum that this finds.
+Survey survey(const Likelihood& likelihood, const Vector& origin,
+              int max_iterations, const Executor& executor) {
+  const std::vector<Index> correlations = likelihood.correlations();
+  Survey found;
+  std::vector<Vector> centres{origin};
+  for (Index c = 0; c < std::min(length(centres), kMaxCentres); ++c) {
+    for (const Index which : correlations) {
+      Profile profile = trace_profile(likelihood, centres[c], which, executor);
+      for (const Vector& peak : interior_peaks(profile)) {
+        const Ascent top = climb(likelihood, peak, max_iterations, executor);
+        const bool is_new = add_maximum(likelihood, top, found.maxima);
+        if (is_new && top.converged() && correlations.size() > 1) {
+          centres.push_back(top.at);
+        }
+      }
+      for (const Vector& end : rising_ends(profile)) {
+        Ascent top = climb_roughly(likelihood, end, {which}, executor);
+        top.status = Status::kBoundary;
+        add_maximum(likelihood, std::move(top), found.maxima);
+      }
+      found.profiles.push_back(std::move(profile));
+    }
+  }
+  return found;
+}
+
+bool is_settled(const Likelihood& subsample, const Survey& found) {
+  if (found.maxima.empty() || !found.maxima[0].converged()) return false;
+  const Ascent& best = found.maxima[0];
+  const double floor = best.top.value - kImplausible * subsample.unit();
+  for (const Profile& profile : found.profiles) {
+    for (const ProfilePoint& point : profile) {
+      if (point.value > floor &&
+          distance(subsample, point.at, best.at) > kNarrow) {
+        return false;
+      }
+    }
+  }
+  return true;
+}
+
+// Rare, extreme rows can reshape the likelihood. The subsample missed some if
+// it rejects the maximum that all the rows give.
+bool is_representative(const Likelihood& subsample, const Ascent& its_best,
+                       const Maxima& maxima, const Executor& executor) {
+  if (maxima.empty() || !maxima[0].converged()) return false;
+  const double loss =
+      its_best.top.value - subsample.evaluate(maxima[0].at, executor).value;
+  const double allowed = 2 * kImplausible + static_cast<double>(subsample.size());
+  return loss < allowed * subsample.unit();
+}
+
+}  // namespace
+
+bool add_maximum(const Likelihood& likelihood, Ascent ascent, Maxima& maxima) {
+  if (!std::isfinite(ascent.top.value)) return false;
+  for (const Ascent& known : maxima) {
+    if (is_same_place(likelihood, known, ascent)) return false;
+  }
+  const auto lower =
+      std::find_if(maxima.begin(), maxima.end(), [&](const Ascent& known) {
+        return known.top.value < ascent.top.value;
+      });
+  maxima.insert(lower, std::move(ascent));
+  return true;
+}
+
+Maxima find_maxima(const Likelihood& likelihood, const Vector& origin,
+                   int max_iterations, const Executor& executor) {
+  for (Index rows = smallest_subsample(likelihood);
+       2 * rows < likelihood.largest_block(); rows *= kSubsampleGrowth) {
+    const Likelihood subsample = likelihood.thinned(rows, executor.simd);
+    const Survey found = survey(subsample, origin, kDefaultIterations, executor);
+    if (!is_settled(subsample, found)) continue;
+    Maxima maxima;
+    for (const Ascent& peak : found.maxima) {
+      if (!peak.converged()) continue;
+      const Vector start = approach(likelihood, peak.at, executor);
+      add_maximum(likelihood, climb(likelihood, start, max_iterations, executor),
+                  maxima);
+    }
+    if (is_representative(subsample, found.maxima[0], maxima, executor)) {
+      return maxima;
+    }
+  }
+  return survey(likelihood, origin, max_iterations, executor).maxima;
+}
+
+}  // namespace selfselect

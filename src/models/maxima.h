@@ -1,0 +1,22 @@
+// The search for every maximum of a likelihood over its correlations.
+#pragma once
+
+#include <vector>
+
+#include "likelihood/likelihood.h"
+
+namespace selfselect {
+
+// The ends of climbs, distinct and highest first. Those that converged are
+// the interior maxima.
+using Maxima = std::vector<Ascent>;
+
+// Returns whether the climb ended somewhere new.
+bool add_maximum(const Likelihood& likelihood, Ascent ascent, Maxima& maxima);
+
+// `origin` maximises the likelihood with every correlation at 0. Large samples
+// are searched on the smallest subsample that settles where the maxima lie.
+Maxima find_maxima(const Likelihood& likelihood, const Vector& origin,
+                   int max_iterations, const Executor& executor);
+
+}  // namespace selfselect

@@ -1,0 +1,51 @@
+// What every estimator is given, and what it returns.
+#pragma once
+
+#include <cmath>
+#include <functional>
+#include <vector>
+
+#include "design/basis.h"
+#include "inference/influence.h"
+#include "likelihood/climb.h"
+
+namespace selfselect {
+
+struct Equation {
+  Variables design;
+  Variable offset;
+  Variable response;
+  Regime regime = kBothRegimes;  // Where the equation is observed.
+};
+
+struct Controls {
+  Vector start;  // As the coefficients are reported; empty for none.
+  int max_iterations = kDefaultIterations;
+};
+
+struct Estimate {
+  Vector coefficients;  // NaN where aliased.
+  Matrix vcov;          // Model-based.
+  Status status = Status::kConverged;
+  int iterations = 0;
+  double log_likelihood = NAN;
+  // Coefficients that run to infinity, because they predict some choices
+  // perfectly. They are held at large values.
+  std::vector<Index> separated;
+  // Valid while the sample lasts.
+  std::function<Influence(const Executor&)> influence;
+};
+
+// Raw coefficients with NaN for the columns that a basis finds aliased.
+Vector mark_aliased(const Basis& basis, Vector raw);
+
+// Coefficients fit to start from: 0 in place of NaN.
+Vector without_aliased(const Vector& coefficients);
+
+// The estimate at the top of a likelihood. `jacobian` is the derivative of the
+// reported coefficients in the likelihood's parameters.
+Estimate likelihood_estimate(std::shared_ptr<const Likelihood> likelihood,
+                             const Ascent& ascent, Vector coefficients,
+                             const Matrix& jacobian, const Sample& sample);
+
+}  // namespace selfselect

@@ -1,0 +1,133 @@
+#include "models/profile.h"
+
+#include <algorithm>
+#include <cmath>
+#include <optional>
+
+#include "likelihood/climb.h"
+
+namespace selfselect {
+namespace {
+
+constexpr double kGrid[] = {0.2, 0.45, 0.75, 1.1, 1.5, 1.95, 2.45,
+                            3,   3.7,  4.5,  5.5, 6.5, 7.7,  kBoundary};
+// Beyond this theta, a profile that is low and falling is not followed: rows
+// that contradict |rho| = 1 then dominate it, and cost ever more.
+constexpr double kNearBoundary = 3;
+constexpr int kCubicSteps = 16;
+
+// The maximiser moves about linearly in asin(rho), even near the boundary.
+Vector predict(const ProfilePoint& from, Index which, double theta) {
+  const double angle =
+      std::atan(std::sinh(theta)) - std::atan(std::sinh(from.theta));
+  Vector at = from.at + angle * std::cosh(from.theta) * from.tangent;
+  at[which] = theta;
+  return at;
+}
+
+std::optional<ProfilePoint> settle(const Likelihood& likelihood,
+                                   const Vector& start, Index which,
+                                   const Executor& executor) {
+  const std::vector<Index> fixed = likelihood.correlations();
+  const Ascent ascent = climb_roughly(likelihood, start, fixed, executor);
+  if (!ascent.converged()) return std::nullopt;
+  Vector pull = -ascent.top.information.col(which);
+  for (const Index j : fixed) pull[j] = j == which ? 1 : 0;
+  return ProfilePoint{ascent.at, ascent.factor.solve(pull), ascent.at[which],
+                      ascent.top.value, ascent.top.gradient[which]};
+}
+
+std::optional<ProfilePoint> advance(const Likelihood& likelihood,
+                                    const ProfilePoint& from, Index which,
+                                    double theta, const Executor& executor) {
+  auto point = settle(likelihood, predict(from, which, theta), which, executor);
+  if (point) return point;
+  Vector unmoved = from.at;  // The prediction may have left the domain.
+  unmoved[which] = theta;
+  return settle(likelihood, unmoved, which, executor);
+}
+
+Profile trace_side(const Likelihood& likelihood, const ProfilePoint& origin,
+                   Index which, double side, const Executor& executor) {
+  std::vector<double> thetas;  // Measured toward this side.
+  for (const double theta : kGrid) append(thetas, {-theta, theta});
+  std::sort(thetas.begin(), thetas.end());
+  Profile points;
+  double best = origin.value;
+  for (const double theta : thetas) {
+    if (theta < side * origin.theta + 0.1) continue;
+    auto point = advance(likelihood, points.empty() ? origin : points.back(),
+                         which, side * theta, executor);
+    if (!point) break;
+    best = std::max(best, point->value);
+    const bool is_hopeless =
+        side * point->slope < 0 &&
+        point->value < best - kImplausible * likelihood.unit();
+    points.push_back(std::move(*point));
+    if (theta >= kNearBoundary && is_hopeless) break;
+  }
+  return points;
+}
+
+// The slope, a fraction t of the way from a to b, of the cubic that matches
+// their values and slopes.
+double cubic_slope(const ProfilePoint& a, const ProfilePoint& b, double t) {
+  const double chord = (b.value - a.value) / (b.theta - a.theta);
+  return 6 * t * (1 - t) * chord + (1 - t) * (1 - 3 * t) * a.slope +
+         t * (3 * t - 2) * b.slope;
+}
+
+Vector cubic_point(const ProfilePoint& a, const ProfilePoint& b, double t) {
+  const double blend = t * t * (3 - 2 * t);
+  const double reach = (b.theta - a.theta) * t * (1 - t);
+  return (1 - blend) * a.at + blend * b.at +
+         reach * ((1 - t) * a.tangent - t * b.tangent);
+}
+
+}  // namespace
+
+Profile trace_profile(const Likelihood& likelihood, const Vector& from,
+                      Index which, const Executor& executor) {
+  const auto origin = settle(likelihood, from, which, executor);
+  if (!origin) return {};
+  Profile sides[2];
+  const auto trace = [&](Index k, const Executor& nested) {
+    sides[k] = trace_side(likelihood, *origin, which, k == 0 ? -1 : 1, nested);
+  };
+  if (likelihood.largest_block() > 8 * smallest_subsample(likelihood)) {
+    for (const Index k : {0, 1}) trace(k, executor);  // Each pass is threaded.
+  } else {
+    executor.run(2, trace);
+  }
+  Profile profile(sides[0].rbegin(), sides[0].rend());
+  profile.push_back(*origin);
+  append(profile, sides[1]);
+  return profile;
+}
+
+std::vector<Vector> interior_peaks(const Profile& profile) {
+  std::vector<Vector> peaks;
+  for (Index k = 1; k < length(profile); ++k) {
+    const ProfilePoint& a = profile[k - 1];
+    const ProfilePoint& b = profile[k];
+    for (int step = 0; step < kCubicSteps; ++step) {
+      const double before = cubic_slope(a, b, 1.0 * step / kCubicSteps);
+      const double after = cubic_slope(a, b, (step + 1.0) / kCubicSteps);
+      if (before > 0 && after <= 0) {
+        const double t = (step + before / (before - after)) / kCubicSteps;
+        peaks.push_back(cubic_point(a, b, t));
+      }
+    }
+  }
+  return peaks;
+}
+
+std::vector<Vector> rising_ends(const Profile& profile) {
+  std::vector<Vector> ends;
+  if (profile.empty()) return ends;
+  if (profile.front().slope < 0) ends.push_back(profile.front().at);
+  if (profile.back().slope > 0) ends.push_back(profile.back().at);
+  return ends;
+}
+
+}  // namespace selfselect

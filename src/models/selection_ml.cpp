@@ -1,0 +1,101 @@
+#include "models/selection_ml.h"
+
+#include <algorithm>
+
+#include "models/maxima.h"
+#include "models/selection_model.h"
+#include "models/two_step.h"
+#include "numerics/failure.h"
+
+namespace selfselect {
+namespace {
+
+constexpr double kAgreement = 3;  // Standard errors.
+
+// The two-step needs no normal outcome error, so it can tell selection from a
+// peak at which rho merely fits the outcome's skewness.
+double disagreement(const Vector& lambdas, const std::vector<SecondStep>& steps,
+                    const std::optional<Estimate>& two_step) {
+  if (!two_step) return NAN;
+  double most = 0;
+  Index end = two_step->coefficients.size();
+  for (Index k = length(steps) - 1; k >= 0; --k) {
+    const double error = std::sqrt(two_step->vcov(end - 3, end - 3));
+    most = std::max(most, std::abs(lambdas[k] - steps[k].lambda()) / error);
+    end -= steps[k].regressors.raw_size() + 2;
+  }
+  return most;
+}
+
+std::vector<Mode> describe(const Maxima& maxima, const SelectionModel& model,
+                           const std::vector<SecondStep>& steps,
+                           const std::optional<Estimate>& two_step) {
+  const std::vector<Index> correlations = model.likelihood().correlations();
+  std::vector<Mode> modes;
+  for (const Ascent& top : maxima) {
+    Vector rhos(length(correlations));
+    for (Index k = 0; k < rhos.size(); ++k) {
+      rhos[k] = std::tanh(top.at[correlations[k]]);
+    }
+    modes.push_back({top.top.value, rhos, top.status,
+                     disagreement(model.lambdas(top.at), steps, two_step)});
+  }
+  return modes;
+}
+
+bool is_interior(const Mode& mode) { return mode.status == Status::kConverged; }
+
+bool agrees(const Mode& mode) {
+  return is_interior(mode) && !(mode.disagreement > kAgreement);
+}
+
+Index choose(const std::vector<Mode>& modes, Search search) {
+  auto found = std::find_if(modes.begin(), modes.end(),
+                            search == Search::kAuto ? agrees : is_interior);
+  if (found != modes.end()) return found - modes.begin();
+  const auto is_nearer = [](const Mode& a, const Mode& b) {
+    return is_interior(a) &&
+           (!is_interior(b) || a.disagreement < b.disagreement);
+  };
+  return std::min_element(modes.begin(), modes.end(), is_nearer) -
+         modes.begin();
+}
+
+}  // namespace
+
+SelectionMl fit_selection_ml(const ChoiceFit& choice,
+                             const std::vector<Equation>& outcomes,
+                             const std::vector<SecondStep>& steps,
+                             const Sample& sample, Search search,
+                             const Controls& controls,
+                             const Executor& executor) {
+  SelectionMl fit;
+  if (std::all_of(steps.begin(), steps.end(),
+                  std::mem_fn(&SecondStep::is_identified))) {
+    fit.two_step = two_step_estimate(choice, steps, sample, executor);
+  }
+  const SelectionModel model(choice, outcomes, steps, sample, executor);
+  const Likelihood& likelihood = model.likelihood();
+  Maxima maxima;
+  if (search != Search::kClimb) {
+    maxima = find_maxima(likelihood, model.independent_point(),
+                         controls.max_iterations, executor);
+  }
+  fit.modes = describe(maxima, model, steps, fit.two_step);
+  if (std::none_of(fit.modes.begin(), fit.modes.end(), agrees)) {
+    const Vector start = controls.start.size() > 0
+                             ? model.point_of(controls.start)
+                             : model.two_step_point();
+    add_maximum(likelihood,
+                climb(likelihood, start, controls.max_iterations, executor),
+                maxima);
+    fit.modes = describe(maxima, model, steps, fit.two_step);
+  }
+  if (maxima.empty()) throw Failure{"no_likelihood"};
+  fit.chosen = choose(fit.modes, search);
+  fit.estimate = model.estimate(maxima[fit.chosen], sample);
+  fit.independent_log_likelihood = model.independent_value();
+  return fit;
+}
+
+}  // namespace selfselect

@@ -1,0 +1,187 @@
+// The estimator solves three stacked sets of moments: the probit's scores,
+// w e (w: the regressors and the control h; e: the residual), and
+// m = e^2 + lambda^2 delta - sigma^2. Their Jacobian is block triangular.
+// With a = z'gamma, dh/da = -delta and ddelta/da = h - delta (2 h + a).
+#include "models/two_step.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "design/passes.h"
+#include "numerics/failure.h"
+
+namespace selfselect {
+namespace {
+
+// Weighted sums over one outcome's rows.
+struct Moments {
+  Matrix delta_ww;
+  Matrix delta_wz;
+  Vector delta_ez;
+  Vector slope_z;  // dm/da z
+  Vector emw;
+  double mm;
+};
+
+// A table's last three columns are h, a and e.
+struct RowMoments {
+  simd::Line delta, weighted_delta, m, slope, em;
+
+  RowMoments(const SecondStep& step, const Tile& tile) {
+    const Index end = length(tile.columns);
+    const auto h = tile.column(end - 3);
+    const auto a = tile.column(end - 2);
+    const auto e = tile.column(end - 1);
+    const double lambda = step.lambda();
+    const double sigma = lambda == 0 ? step.sigma : lambda / step.untruncated_rho;
+    const auto d = tile.array(delta.values) = h * (h + a);
+    tile.array(weighted_delta.values) = d * tile.array(tile.weight);
+    tile.array(m.values) = e.square() + lambda * lambda * d - sigma * sigma;
+    tile.array(slope.values) =
+        lambda * (2 * e * d + lambda * (h - d * (2 * h + a)));
+    tile.array(em.values) = e * tile.array(m.values);
+  }
+};
+
+Moments sum_moments(const ChoiceFit& choice, const SecondStep& step,
+                    const Sample& sample, const Executor& executor) {
+  const Index k = step.regressors.size();
+  const Index p = choice.basis.size();
+  Variables columns = step.regressors.columns;
+  append(columns, choice.index.design);
+  append(columns, {step.control, choice.fitted_index(), step.residual});
+  const Table table(sample.rows[step.regime], columns);
+  // Rows: w, then e, the slope and e m. Columns: w, then z, then m alone.
+  const Index stride = k + 3;
+  const Index size = stride * (k + p) + 1;
+  const Vector sums = sum_tiles(
+      {&table}, size, size, executor, [&](Index, const Tile& tile, double* to) {
+        const RowMoments row(step, tile);
+        const simd::Columns w = tile.slice(0, k);
+        const simd::Columns z = tile.slice(k, p);
+        const double* const single[] = {row.slope.values, row.em.values,
+                                        row.m.values};
+        const double* const delta = row.weighted_delta.values;
+        double* const to_z = to + k * stride;
+        const simd::CrossProduct jobs[] = {
+            {w, w, delta, to, stride, true},
+            {w, z, delta, to_z, stride},
+            {tile.slice(k + p + 2, 1), z, delta, to_z + k, stride},
+            {{single, 1}, z, tile.weight, to_z + k + 1, stride},
+            {{single + 1, 1}, w, tile.weight, to + k + 2, stride},
+            {{single + 2, 1}, {single + 2, 1}, tile.weight, to + size - 1, 1}};
+        for (const auto& job : jobs) executor.simd.cross(job, tile.size);
+      });
+  const auto all = Matrix::Map(sums.data(), stride, k + p);
+  return {from_lower(all.topLeftCorner(k, k)),
+          all.topRightCorner(k, p),
+          all.row(k).tail(p),
+          all.row(k + 1).tail(p),
+          all.row(k + 2).head(k),
+          sums[size - 1]};
+}
+
+Variable variance_moment(const ChoiceFit& choice, const SecondStep& step,
+                         const Sample& sample, const Executor& executor) {
+  Vector moment(sample.size);
+  const Table table(sample.rows[step.regime],
+                    {step.control, choice.fitted_index(), step.residual});
+  for_each_tile(table, executor, [&](const Tile& tile) {
+    tile.scatter(RowMoments(step, tile).m.values, moment.data());
+  });
+  return Variable(std::move(moment));
+}
+
+// Heckman's covariance of w e. The moment for sigma takes its own from the
+// sample, since the two-step does not assume a normal outcome error.
+Matrix model_meat(const SecondStep& step, const Moments& sums) {
+  const Index k = step.regressors.size();
+  const Matrix heckman = step.sigma * step.sigma *
+                         (outer(step.regressors.root.transpose()) -
+                          step.rho * step.rho * sums.delta_ww);
+  const double explained = sums.emw.dot(Cholesky(heckman).solve(sums.emw));
+  Matrix meat(k + 1, k + 1);
+  meat << heckman, sums.emw, sums.emw.transpose(), std::max(sums.mm, explained);
+  return meat;
+}
+
+// How an outcome's coefficients respond to gamma and then to its own moments.
+// Heckman's formula leaves out one term, which has mean zero.
+Matrix sensitivity(const SecondStep& step, const Moments& sums, bool exact) {
+  const Index k = step.regressors.size();
+  const Index p = sums.delta_wz.cols();
+  const double lambda = step.lambda();
+  Matrix moments(k, p + k + 1);
+  moments << lambda * sums.delta_wz, Matrix::Identity(k, k + 1);
+  if (exact) moments.row(k - 1).head(p) -= sums.delta_ez;
+  const Matrix working = product(step.regressors.inverse_gram(), moments);
+  const Vector d_lambda = working.row(k - 1);
+  Vector d_sigma = 2 * lambda * step.total_delta * d_lambda;
+  d_sigma.head(p) += sums.slope_z;
+  d_sigma[p + k] += 1;
+  d_sigma /= 2 * step.sigma * step.total_weight;
+  Vector d_rho = (d_lambda - step.rho * d_sigma) / step.sigma;
+  if (step.is_truncated()) {
+    d_sigma = step.rho * d_lambda;
+    d_rho.setZero();
+  }
+  Matrix result(step.regressors.raw_size() + 2, p + k + 1);
+  result << product(step.regressors.to_raw(), working), d_sigma.transpose(),
+      d_rho.transpose();
+  return result;
+}
+
+// Maps all the moments, the probit's first, to all the coefficients.
+Matrix stack_bread(const ChoiceFit& choice, const std::vector<SecondStep>& steps,
+                   const std::vector<Moments>& sums, bool exact) {
+  const Index p = choice.basis.size();
+  const Matrix probit = choice.ascent.factor.inverse();
+  Matrix bread = product(choice.basis.to_raw(), probit);
+  for (Index s = 0; s < length(steps); ++s) {
+    const Matrix own = sensitivity(steps[s], sums[s], exact);
+    bread = block_diagonal(bread, own.rightCols(own.cols() - p));
+    bread.bottomLeftCorner(own.rows(), p) =
+        product(Matrix(own.leftCols(p)), probit);
+  }
+  return bread;
+}
+
+}  // namespace
+
+Estimate two_step_estimate(const ChoiceFit& choice,
+                           const std::vector<SecondStep>& steps,
+                           const Sample& sample, const Executor& executor) {
+  Estimate estimate = choice.estimate;
+  estimate.log_likelihood = NAN;
+  std::vector<Moments> sums;
+  Matrix meat = choice.ascent.top.information;
+  for (const SecondStep& step : steps) {
+    if (!step.is_identified()) {
+      throw Failure{"collinear_control", static_cast<int>(sums.size()) + 1};
+    }
+    sums.push_back(sum_moments(choice, step, sample, executor));
+    meat = block_diagonal(meat, model_meat(step, sums.back()));
+    estimate.coefficients = concatenate(estimate.coefficients, step.report());
+  }
+  if (!choice.ascent.converged()) {
+    const Index size = estimate.coefficients.size();
+    estimate.vcov.setConstant(size, size, NAN);
+    return estimate;
+  }
+  estimate.vcov = sandwich(stack_bread(choice, steps, sums, false), meat);
+  estimate.influence = [choice, steps, sums, sample](const Executor& workers) {
+    Influence influence{choice.estimate.influence(workers).terms,
+                        stack_bread(choice, steps, sums, true)};
+    for (const SecondStep& step : steps) {
+      append(influence.terms,
+             {{step.regressors.columns, step.residual, step.regime},
+              {{Variable::one()},
+               variance_moment(choice, step, sample, workers),
+               step.regime}});
+    }
+    return influence;
+  };
+  return estimate;
+}
+
+}  // namespace selfselect

@@ -1,0 +1,16 @@
+// Heckman's two-step estimator, with a covariance for every coefficient.
+#pragma once
+
+#include <vector>
+
+#include "models/second_step.h"
+
+namespace selfselect {
+
+// The coefficients are the choice's, then for each outcome the regressors',
+// lambda, sigma and rho.
+Estimate two_step_estimate(const ChoiceFit& choice,
+                           const std::vector<SecondStep>& steps,
+                           const Sample& sample, const Executor& executor);
+
+}  // namespace selfselect

@@ -1,0 +1,58 @@
+// Dense matrices. Products and factorisations are compiled once, in
+// linalg.cpp, which keeps build time and installed size down.
+#pragma once
+
+#include <Eigen/Core>
+#include <vector>
+
+namespace selfselect {
+
+using Index = Eigen::Index;
+using Vector = Eigen::VectorXd;
+using Matrix = Eigen::MatrixXd;
+
+template <class Container>
+Index length(const Container& items) {
+  return static_cast<Index>(items.size());
+}
+
+template <class Item>
+void append(std::vector<Item>& items, const std::vector<Item>& more) {
+  items.insert(items.end(), more.begin(), more.end());
+}
+
+Vector concatenate(const Vector& a, const Vector& b);
+Matrix block_diagonal(const Matrix& a, const Matrix& b);
+
+Vector product(const Matrix& a, const Vector& b);
+Matrix product(const Matrix& a, const Matrix& b);
+
+// a * a', exactly symmetric.
+Matrix outer(const Matrix& a);
+
+// bread * meat * bread', exactly symmetric.
+Matrix sandwich(const Matrix& bread, const Matrix& meat);
+
+// The symmetric matrix that has this lower triangle.
+Matrix from_lower(const Matrix& lower);
+
+// Solves upper * x = b for an upper triangular matrix.
+Matrix solve_upper(const Matrix& upper, const Matrix& b);
+
+// The factorisation L L' of a symmetric matrix.
+class Cholesky {
+ public:
+  Cholesky() = default;
+  explicit Cholesky(const Matrix& symmetric);
+
+  bool is_positive_definite() const { return positive_definite_; }
+  Vector solve(const Vector& b) const;
+  // NaN throughout unless the matrix is positive definite.
+  Matrix inverse() const;
+
+ private:
+  Matrix lower_;
+  bool positive_definite_ = false;
+};
+
+}  // namespace selfselect

@@ -1,0 +1,113 @@
+#include "numerics/newton.h"
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+namespace selfselect {
+namespace {
+
+constexpr double kSmallestRidge = 1e-12;  // Only covers rounding.
+constexpr double kLargestRidge = 1e12;
+constexpr double kLongestCorrelationStep = 0.75;
+constexpr int kMaxHalvings = 40;
+
+struct Direction {
+  Vector step;
+  Cholesky factor;
+  double decrement = NAN;
+  bool concave = true;
+};
+
+// Newton's step; where the surface is not concave, Marquardt's.
+Direction find_direction(const Evaluation& here,
+                         const std::vector<Index>& fixed) {
+  Matrix information = here.information;
+  Vector gradient = here.gradient;
+  for (const Index j : fixed) {
+    information.row(j).setZero();
+    information.col(j).setZero();
+    information(j, j) = 1;
+    gradient[j] = 0;
+  }
+  const Vector diagonal = information.diagonal();
+  const Vector scale = (diagonal.array() == 0).select(1, diagonal.cwiseAbs());
+  Direction found;
+  found.factor = Cholesky(information);
+  double ridge = kSmallestRidge;
+  while (!found.factor.is_positive_definite()) {
+    if (ridge > kLargestRidge) return found;
+    information.diagonal() = diagonal + ridge * scale;
+    found.factor = Cholesky(information);
+    found.concave = ridge == kSmallestRidge;
+    ridge = std::max(4 * ridge, 1e-4);
+  }
+  found.step = found.factor.solve(gradient);
+  found.decrement = gradient.dot(found.step);
+  return found;
+}
+
+double largest(const Vector& values, const std::vector<Index>& positions) {
+  double most = 0;
+  for (const Index j : positions) most = std::max(most, std::abs(values[j]));
+  return most;
+}
+
+// Moves along the step, shortened until the objective does not fall.
+bool search_line(const Objective& objective, const Vector& step,
+                 const NewtonOptions& options, Ascent& ascent) {
+  const double rounding = 1e-13 * (1 + std::abs(ascent.top.value));
+  double fraction = std::min(
+      1.0, kLongestCorrelationStep / largest(step, options.correlations));
+  for (int halving = 0; halving < kMaxHalvings; ++halving) {
+    Vector trial = ascent.at + fraction * step;
+    Evaluation there = objective(trial);
+    if (there.value >= ascent.top.value - rounding &&
+        there.information.diagonal().allFinite()) {
+      ascent.at = std::move(trial);
+      ascent.top = std::move(there);
+      return true;
+    }
+    fraction /= 2;
+  }
+  return false;
+}
+
+// The last step is so short that the quadratic model saves an evaluation.
+void finish(Direction direction, Ascent& ascent) {
+  ascent.at += direction.step;
+  ascent.top.value += direction.decrement / 2;
+  ascent.top.gradient -= product(ascent.top.information, direction.step);
+  ascent.factor = std::move(direction.factor);
+  ascent.status = direction.concave ? Status::kConverged : Status::kStalled;
+}
+
+}  // namespace
+
+Ascent maximise(const Objective& objective, const Vector& start,
+                const NewtonOptions& options) {
+  Ascent ascent;
+  ascent.at = start;
+  ascent.top = objective(start);
+  while (std::isfinite(ascent.top.value)) {
+    Direction direction = find_direction(ascent.top, options.fixed);
+    if (!std::isfinite(direction.decrement)) break;
+    if (direction.decrement < options.tolerance) {
+      finish(std::move(direction), ascent);
+      break;
+    }
+    if (ascent.iterations >= options.max_iterations) {
+      ascent.status = Status::kIterationLimit;
+      break;
+    }
+    if (!search_line(objective, direction.step, options, ascent)) break;
+    ++ascent.iterations;
+    if (largest(ascent.at, options.correlations) > kBoundary) {
+      ascent.status = Status::kBoundary;
+      break;
+    }
+  }
+  return ascent;
+}
+
+}  // namespace selfselect

@@ -1,0 +1,44 @@
+// Newton's method with a line search: the one maximiser of every likelihood.
+#pragma once
+
+#include <functional>
+#include <vector>
+
+#include "numerics/linalg.h"
+
+namespace selfselect {
+
+struct Evaluation {
+  double value = 0;
+  Vector gradient;
+  Matrix information;  // Minus the Hessian.
+};
+
+using Objective = std::function<Evaluation(const Vector&)>;
+
+// A climb that takes |atanh(rho)| this far has reached the boundary.
+constexpr double kBoundary = 9;
+
+struct NewtonOptions {
+  double tolerance = 0;  // On the Newton decrement, g' H^-1 g.
+  int max_iterations = 0;
+  std::vector<Index> fixed;
+  std::vector<Index> correlations;  // The parameters that are atanh(rho).
+};
+
+enum class Status { kConverged, kBoundary, kIterationLimit, kStalled };
+
+struct Ascent {
+  Vector at;
+  Evaluation top;
+  Cholesky factor;  // Of the information in the parameters that are free.
+  Status status = Status::kStalled;
+  int iterations = 0;
+
+  bool converged() const { return status == Status::kConverged; }
+};
+
+Ascent maximise(const Objective& objective, const Vector& start,
+                const NewtonOptions& options);
+
+}  // namespace selfselect

@@ -1,0 +1,104 @@
+// Linear algebra on the columns of a tile.
+#pragma once
+
+#include "simd/pack.h"
+
+namespace selfselect::simd::SELFSELECT_PATH {
+
+inline void gather(const double* source, const int* rows, int size,
+                   double* out) {
+  for (int r = 0; r < size; r += kRowMultiple) {
+    SELFSELECT_UNROLL
+    for (int k = 0; k < kRowMultiple; ++k) out[r + k] = source[rows[r + k]];
+  }
+}
+
+template <int Packs>
+SELFSELECT_INLINE void combine_packs(Columns columns,
+                                     const double* coefficients, int row,
+                                     double* out) {
+  Pack sums[Packs] = {};
+  for (std::ptrdiff_t j = 0; j < columns.count; ++j) {
+    SELFSELECT_UNROLL
+    for (int k = 0; k < Packs; ++k) {
+      sums[k] += coefficients[j] * load(columns.first[j] + row + k * kLanes);
+    }
+  }
+  SELFSELECT_UNROLL
+  for (int k = 0; k < Packs; ++k) store(out + row + k * kLanes, sums[k]);
+}
+
+inline void combine(Columns columns, const double* coefficients, int size,
+                    double* out) {
+  int row = 0;
+  for (; row + 8 * kLanes <= size; row += 8 * kLanes) {
+    combine_packs<8>(columns, coefficients, row, out);
+  }
+  for (; row < size; row += kLanes) {
+    combine_packs<1>(columns, coefficients, row, out);
+  }
+}
+
+// The side of the largest square of sums that the registers hold.
+constexpr int kSide = kLanes == 8 ? 4 : 3;
+
+// The Left by Right sums whose corner is (i, j), kept in registers.
+template <int Left, int Right, bool Weighted>
+void cross_patch(const CrossProduct& job, std::ptrdiff_t i, std::ptrdiff_t j,
+                 int size) {
+  Pack sums[Left][Right] = {};
+  for (int r = 0; r < size; r += kLanes) {
+    Pack left[Left];
+    SELFSELECT_UNROLL
+    for (int a = 0; a < Left; ++a) {
+      left[a] = load(job.left.first[i + a] + r);
+      if (Weighted) left[a] *= load(job.weight + r);
+    }
+    SELFSELECT_UNROLL
+    for (int b = 0; b < Right; ++b) {
+      const Pack right = load(job.right.first[j + b] + r);
+      SELFSELECT_UNROLL
+      for (int a = 0; a < Left; ++a) sums[a][b] += left[a] * right;
+    }
+  }
+  double* const corner = job.sums + i + j * job.stride;
+  SELFSELECT_UNROLL
+  for (int b = 0; b < Right; ++b) {
+    SELFSELECT_UNROLL
+    for (int a = 0; a < Left; ++a) {
+      corner[a + b * job.stride] += sum_lanes(sums[a][b]);
+    }
+  }
+}
+
+// Rows i to i + Left - 1 of the sums, from column j on, in ever narrower
+// patches.
+template <int Left, int Right, bool Weighted>
+void cross_strip(const CrossProduct& job, std::ptrdiff_t i, std::ptrdiff_t j,
+                 int size) {
+  const std::ptrdiff_t end = job.lower_only ? i + Left : job.right.count;
+  for (; j + Right <= end; j += Right) {
+    cross_patch<Left, Right, Weighted>(job, i, j, size);
+  }
+  if constexpr (Right > 1) {
+    if (j < end) cross_strip<Left, Right - 1, Weighted>(job, i, j, size);
+  }
+}
+
+template <int Left, bool Weighted>
+void cross_strips(const CrossProduct& job, std::ptrdiff_t i, int size) {
+  for (; i + Left <= job.left.count; i += Left) {
+    cross_strip<Left, kSide, Weighted>(job, i, 0, size);
+  }
+  if constexpr (Left > 1) cross_strips<Left - 1, Weighted>(job, i, size);
+}
+
+inline void cross(const CrossProduct& job, int size) {
+  if (job.weight == nullptr) {
+    cross_strips<kSide, false>(job, 0, size);
+  } else {
+    cross_strips<kSide, true>(job, 0, size);
+  }
+}
+
+}  // namespace selfselect::simd::SELFSELECT_PATH

@@ -1,0 +1,79 @@
+// The vectorised routines, as a table with one copy for each instruction set.
+// They work on tiles: runs of rows short enough to stay in the fastest cache.
+#pragma once
+
+#include <cstddef>
+#include <string>
+#include <vector>
+
+// MinGW misaligns AVX spills, so Windows takes the 128-bit path, as ARM does.
+#if defined(__x86_64__) && !defined(_WIN32)
+#define SELFSELECT_HAS_AVX_PATHS
+#endif
+
+namespace selfselect::simd {
+
+constexpr int kTileRows = 256;
+// Every size given to a routine is a multiple of this.
+constexpr int kRowMultiple = 8;
+
+// One column of a tile. The padding spreads columns over the cache's sets.
+struct alignas(64) Line {
+  double values[kTileRows + kRowMultiple];
+};
+
+struct Columns {
+  const double* const* first;
+  std::ptrdiff_t count;
+};
+
+// sums[i + j * stride] += sum over rows of weight * left[i] * right[j].
+struct CrossProduct {
+  Columns left;
+  Columns right;
+  const double* weight;  // Null for none.
+  double* sums;
+  std::ptrdiff_t stride;
+  bool lower_only = false;  // Entries with i < j may be left incomplete.
+};
+
+struct NormalTails {
+  double* log_cdf;
+  double* mills_ratio;  // phi(x) / Phi(x)
+  double* delta;        // Minus the derivative of the Mills ratio.
+};
+
+// The distributions of one row; likelihood/kernels.h defines them.
+enum class Kernel { kProbit, kSelectedNormal };
+
+constexpr int kMaxInputs = 4;
+constexpr int kMaxData = 3;
+
+// A kernel's inputs are its linear indexes, then its scalar parameters.
+struct KernelTile {
+  double sign;
+  Line index[kMaxInputs];
+  double scalar[kMaxInputs];
+  const double* data[kMaxData];
+  const double* weight;
+  // Weighted derivatives in the inputs: the first, and minus the second
+  // (for row >= column).
+  Line first[kMaxInputs];
+  Line second[kMaxInputs][kMaxInputs];
+};
+
+struct Routines {
+  const char* name;
+  void (*gather)(const double* source, const int* rows, int size, double* out);
+  // out = columns * coefficients
+  void (*combine)(Columns, const double* coefficients, int size, double* out);
+  void (*cross)(const CrossProduct&, int size);
+  void (*normal_tails)(const double* x, int size, const NormalTails&);
+  // Fills in the derivatives, and returns the weighted log likelihood.
+  double (*evaluate)(Kernel, KernelTile&, int size);
+};
+
+// The tables that this processor can run, fastest first.
+std::vector<const Routines*> available_routines();
+
+}  // namespace selfselect::simd

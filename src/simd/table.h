@@ -1,0 +1,14 @@
+// Builds the table of routines for the path that the including file names.
+#pragma once
+
+#include "likelihood/kernels.h"
+#include "simd/columns.h"
+#include "simd/normal.h"
+
+namespace selfselect::simd::SELFSELECT_PATH {
+
+// NOLINTNEXTLINE(misc-definitions-in-headers): each path has its own.
+extern const Routines kRoutines = {SELFSELECT_PATH_NAME, gather, combine, cross,
+                                   normal_tails, evaluate};
+
+}  // namespace selfselect::simd::SELFSELECT_PATH
