@@ -21,7 +21,10 @@ screen_rows <- function(sample, equations, choice, options) {
     )
   }
   sample$levels <- choice$levels
-  check_regimes(sample, screened$counts, required, equations[[1L]]$label)
+  needed <- regimes %in% c(which(screened$counts == 0L) - 1L, both_regimes)
+  check_regimes(
+    sample, screened$counts, required[needed], equations[[1L]]$label
+  )
   add_weights(sample, screened$counts, options)
 }
 
@@ -31,7 +34,7 @@ check_finite <- function(sample, required, regimes) {
     infinite <- rows[is.infinite(.subset(required[[k]], rows))]
     if (length(infinite) > 0L) {
       fail(
-        "infinite", "`%s` is infinite in row %s. Recode or drop such rows.",
+        "infinite", "`%s` is infinite in these rows: %s. Recode or drop them.",
         names(required)[[k]], listing(sample$row_names[infinite], 4L)
       )
     }
@@ -49,7 +52,11 @@ check_regimes <- function(sample, counts, required, label) {
   if (any(empty)) {
     fail(
       "no_rows", "No row%s is left after dropping missing values in %s.",
-      if (all(empty)) "" else phrase(" with `%s` = %s", label, sample$levels[empty]),
+      if (all(empty)) {
+        ""
+      } else {
+        phrase(" with `%s` = %s", label, sample$levels[empty])
+      },
       list_names(incomplete_columns(sample, required, label))
     )
   }

@@ -102,7 +102,7 @@ as_indicator <- function(x, label) {
   if (NCOL(x) != 1L) {
     fail("indicator", "The indicator `%s` must be a single column.", label)
   }
-  codes <- cpp_distinct_values(x, NULL, both_regimes, 7L)
+  codes <- cpp_distinct_values(x, NULL, both_regimes, 6L)
   codes <- codes[order(codes, method = "radix")]
   if (is_text) {
     codes <- codes[order(tolower(trimws(levels(x)[codes])), method = "radix")]
@@ -115,15 +115,17 @@ as_indicator <- function(x, label) {
 check_two_levels <- function(levels, label) {
   count <- length(levels)
   if (is.character(levels) && count == 2L) {
-    count <- sum(!duplicated(tolower(trimws(levels))) & !is_missing_code(levels))
+    count <- sum(
+      !duplicated(tolower(trimws(levels))) & !is_missing_code(levels)
+    )
   }
   if (count != 2L) {
-    shown <- c(utils::head(levels, 5L), if (count > 5L) "others")
     fail(
       "indicator",
       "`%s` must take two values, one for each choice, but holds %s%s.",
-      label, if (count < 2L) "only " else "",
-      sub("\"others\"$", "others", list_values(shown))
+      label,
+      c("only ", "", "more, such as ")[[findInterval(count, c(2, 6)) + 1L]],
+      list_values(levels)
     )
   }
 }

@@ -41,7 +41,9 @@ expand_dot <- function(formula, data, hidden) {
 
 variable_labels <- function(terms) {
   rownames(attr(terms, "factors")) %||%
-    vapply(as.list(attr(terms, "variables"))[-1L], deparse1, "", backtick = TRUE)
+    vapply(
+      as.list(attr(terms, "variables"))[-1L], deparse1, "", backtick = TRUE
+    )
 }
 
 # The objects that these names stand for: columns first, then the workspace.

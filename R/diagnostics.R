@@ -2,13 +2,16 @@
 #'
 #' For a selection model:
 #'
-#' | `test` | Meaning |
-#' |---|---|
-#' | No selection (Wald) | \eqn{\rho = 0}: on the Mills ratio's coefficient in two steps, and on \eqn{\mathrm{atanh}\,\rho} for ML |
-#' | No selection (LR) | The same, by the likelihood ratio; only with model-based errors |
-#' | Outcome equation (Wald) | All the outcome's slopes are 0 |
-#' | Excluded instruments (Wald) | The selection terms that use a variable absent from the outcome equation are all 0 |
-#' | Mills ratio R-squared | How much of the Mills ratio the outcome's regressors explain; near 1, little is left to identify \eqn{\rho} |
+#' * **No selection (Wald)** tests \eqn{\rho = 0}: on the Mills ratio's
+#'   coefficient in two steps, and on \eqn{\mathrm{atanh}\,\rho} for ML.
+#' * **No selection (LR)** tests it by the likelihood ratio, if the fit has
+#'   model-based errors.
+#' * **Outcome equation (Wald)** tests that all the outcome's slopes are 0.
+#' * **Excluded instruments (Wald)** tests the selection terms that use a
+#'   variable absent from the outcome equation.
+#' * **Mills ratio R-squared** is the share of the Mills ratio that the
+#'   outcome's regressors explain. Near 1, little is left to identify
+#'   \eqn{\rho}.
 #'
 #' A binary choice has the Wald and likelihood-ratio tests of its slopes. Wald
 #' tests use the fit's own covariance.
@@ -29,7 +32,8 @@ diagnostics <- function(fit) {
   ))
 }
 
-# A named list with c(statistic, df) for each test, or NULL if it does not apply.
+# A named list with c(statistic, df) for each test, or NULL if it does not
+# apply.
 model_tests <- function(fit) {
   UseMethod("model_tests")
 }
@@ -49,7 +53,9 @@ wald_test <- function(fit, positions) {
   positions <- positions[if (any(known)) known[positions] else TRUE]
   if (length(positions) > 0L) {
     covariance <- fit$vcov[positions, positions, drop = FALSE]
-    c(wald_statistic(fit$coefficients[positions], covariance), length(positions))
+    c(
+      wald_statistic(fit$coefficients[positions], covariance), length(positions)
+    )
   }
 }
 
@@ -80,7 +86,9 @@ model_tests.selfselect_selection <- function(fit) {
   outcomes <- outcome_names(fit$sample$equations)
   mills <- lapply(fit$steps, function(step) c(step$control_r_squared, NA))
   regimes <- if (length(outcomes) > 1L) paste0(" ", seq_along(outcomes))
-  names(mills) <- rep_len(paste0("Mills ratio R-squared", regimes), length(mills))
+  names(mills) <- rep_len(
+    paste0("Mills ratio R-squared", regimes), length(mills)
+  )
   c(list(
     "No selection (Wald)" = no_selection_test(fit, outcomes),
     "No selection (LR)" = if (allows_lr_test(fit)) {
@@ -94,7 +102,9 @@ model_tests.selfselect_selection <- function(fit) {
 
 no_selection_test <- function(fit, outcomes) {
   if (fit$method != "ml") {
-    return(wald_test(fit, error_position(fit$layout, "invMillsRatio", outcomes)))
+    return(
+      wald_test(fit, error_position(fit$layout, "invMillsRatio", outcomes))
+    )
   }
   positions <- error_position(fit$layout, "rho", outcomes)
   rho <- fit$coefficients[positions]

@@ -46,9 +46,7 @@ likelihood_field <- function(fit, name) {
     hessian = -information(fit),
     gradientObs = row_scores(fit),
     gradient = colSums(row_scores(fit)),
-    code = c(converged = 1L, iteration_limit = 4L, stalled = 3L, boundary = 3L)[[
-      fit$status
-    ]],
+    code = switch(fit$status, converged = 1L, iteration_limit = 4L, 3L),
     message = describe_status(fit),
     type = "Newton-Raphson maximisation"
   )
@@ -154,7 +152,9 @@ second_step <- function(fit, name) {
   rows <- which(is_in(sample, equation$regime))
   x <- second_step_matrix(fit, name)[rows, , drop = FALSE]
   has_intercept <- attr(equation$terms, "intercept") == 1L
-  frame <- data.frame(y = equation$response[rows], row.names = sample$row_names[rows])
+  frame <- data.frame(
+    y = equation$response[rows], row.names = sample$row_names[rows]
+  )
   frame$x <- if (has_intercept) x[, -1L, drop = FALSE] else x
   frame$w <- sample$weights[rows]
   frame$o <- equation$offset[rows]

@@ -81,8 +81,10 @@
 #'   | `sigma`, `rho` | The error terms |
 #'   | `param` | Positions of the coefficients, and counts |
 #'   | `probit`, `lm` | The two steps; `lm`'s own errors are uncorrected |
-#'   | `invMillsRatio`, `imrDelta` | The probit's Mills ratio, and minus its derivative |
-#'   | `twoStep`, `maximum`, `hessian`, `gradientObs` | For ML: the two-step fit, the log likelihood and its derivatives |
+#'   | `invMillsRatio`, `imrDelta` | The Mills ratio, and minus its derivative |
+#'   | `twoStep` | For ML, the two-step fit |
+#'   | `maximum` | The log likelihood |
+#'   | `gradientObs`, `hessian` | Its derivatives |
 #'
 #' @references
 #' Heckman, J. J. (1979). Sample selection bias as a specification error.

@@ -32,7 +32,9 @@ new_fit <- function(result, sample, layout, call, class, fields = NULL) {
     converged = result$status == "converged" && length(result$separated) == 0L,
     status = result$status, iterations = result$iterations,
     log_likelihood = result$log_likelihood,
-    notes = c(problems, result$notes, design_notes(coefficients, sample, layout)),
+    notes = c(
+      problems, result$notes, design_notes(coefficients, sample, layout)
+    ),
     sample = sample, layout = layout, format_version = format_version
   )
   structure(c(fit, fields), class = class)
@@ -41,7 +43,9 @@ new_fit <- function(result, sample, layout, call, class, fields = NULL) {
 # The layout of a run of coefficients.
 layout_of <- function(name, component, prefix = "") {
   size <- length(name)
-  list(name = name, component = rep(component, size), prefix = rep(prefix, size))
+  list(
+    name = name, component = rep(component, size), prefix = rep(prefix, size)
+  )
 }
 
 join_layouts <- function(...) {

@@ -48,7 +48,9 @@ gradient_terms <- function(x, slope = 1) {
   if (is.null(x$inputs)) {
     return(list(c(x[c("positions", "equation")], list(slope = slope))))
   }
-  terms <- Map(\(input, s) gradient_terms(input, slope * s), x$inputs, x$slopes())
+  terms <- Map(
+    \(input, s) gradient_terms(input, slope * s), x$inputs, x$slopes()
+  )
   terms <- unlist(terms, FALSE)
   # Terms that share a design are merged, so that it is read once.
   keys <- vapply(terms, function(term) {

@@ -30,9 +30,9 @@ choice_residuals <- function(index, choice, type) {
 slopes_test <- function(fit) {
   sample <- fit$sample
   equation <- sample$equations$selection
-  for (field in c("names", "values", "cells", "lookups")) {
-    sample$equations$selection[[field]] <- equation[[field]][equation$assign == 0L]
-  }
+  fields <- c("names", "values", "cells", "lookups")
+  equation[fields] <- lapply(equation[fields], `[`, equation$assign == 0L)
+  sample$equations$selection <- equation
   sample$vcov <- "model"
   null <- fit_choice(sample, NULL)
   list(

@@ -58,7 +58,9 @@ sample_frame <- function(sample, which = names(sample$equations)) {
 }
 
 used_rows_frame <- function(columns, sample) {
-  frame <- structure(columns, class = "data.frame", row.names = sample$row_names)
+  frame <- structure(
+    columns, class = "data.frame", row.names = sample$row_names
+  )
   if (is.null(sample$na_action)) frame else take_rows(frame, -sample$na_action)
 }
 

@@ -91,7 +91,9 @@ confint.selfselect_fit <- function(object, parm, level = 0.95, part = "full",
   tails <- (1 + c(-1, 1) * check_level(level)) / 2
   limits <- coefficient_limits(object, tails)
   percent <- format(100 * tails, trim = TRUE, scientific = FALSE, digits = 3L)
-  dimnames(limits) <- list(coefficient_names(object, prefix), paste(percent, "%"))
+  dimnames(limits) <- list(
+    coefficient_names(object, prefix), paste(percent, "%")
+  )
   rows <- if (missing(parm)) {
     part_positions(object, part)
   } else {
@@ -108,7 +110,9 @@ coefficient_limits <- function(fit, tails) {
   sd <- is_error & grepl("^sigma", fit$layout$name)
   limits[sd, ] <- estimate[sd] * exp(reach[sd, ] / estimate[sd])
   rho <- is_error & grepl("^rho", fit$layout$name)
-  limits[rho, ] <- tanh(atanh(estimate[rho]) + reach[rho, ] / (1 - estimate[rho]^2))
+  limits[rho, ] <- tanh(
+    atanh(estimate[rho]) + reach[rho, ] / (1 - estimate[rho]^2)
+  )
   limits
 }
 

@@ -5,7 +5,7 @@
 #' | `type` | Value |
 #' |---|---|
 #' | `"unconditional"` | \eqn{E(y)}, selected or not |
-#' | `"conditional"` | A matrix: \eqn{E(y)} given not selected, and given selected |
+#' | `"conditional"` | \eqn{E(y)} if not selected, and if selected |
 #' | `"link"` | The selection index |
 #' | `"response"` | The probability of selection |
 #'
@@ -38,7 +38,9 @@ predict.selfselect_fit <- function(object, newdata = NULL, part = NULL,
   columns <- predictions(object, type, data)
   arrange <- function(get) {
     values <- lapply(columns, function(x) data$mask(get(x), x$regime))
-    data$label(if (length(values) > 1L) do.call(cbind, values) else values[[1L]])
+    data$label(
+      if (length(values) > 1L) do.call(cbind, values) else values[[1L]]
+    )
   }
   values <- arrange(function(x) x$value)
   if (!check_flag(se.fit)) {
@@ -105,7 +107,9 @@ other_data <- function(sample, columns, size) {
   }
   list(
     size = size, columns = columns,
-    equation = \(name) rlang::env_cache(built, name, build(sample$equations[[name]])),
+    equation = function(name) {
+      rlang::env_cache(built, name, build(sample$equations[[name]]))
+    },
     with = function(changes) {
       columns[names(changes)] <- changes
       other_data(sample, columns, size)

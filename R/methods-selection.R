@@ -25,7 +25,9 @@ predictions.selfselect_selection <- function(fit, type, data) {
     }
     for (choice in 0:1) {
       shift <- times(lambda_quantity(fit, name), selection_term(index, choice))
-      columns[[sprintf("%s|ys=%d]", label, choice)]] <- c(plus(mean, shift), regime)
+      columns[[sprintf(
+        "%s|ys=%d]", label, choice
+      )]] <- c(plus(mean, shift), regime)
     }
   }
   columns
@@ -36,7 +38,11 @@ lambda_quantity <- function(fit, name) {
   term <- function(term) {
     coefficient_quantity(fit, error_position(fit$layout, term, name))
   }
-  if (fit$method == "ml") times(term("rho"), term("sigma")) else term("invMillsRatio")
+  if (fit$method == "ml") {
+    times(term("rho"), term("sigma"))
+  } else {
+    term("invMillsRatio")
+  }
 }
 
 #' @export

@@ -47,7 +47,10 @@ coefficient_table <- function(fit) {
 describe_maximisation <- function(fit) {
   c(
     "Maximum Likelihood estimation",
-    phrase("%s, %d iterations", fit$type, fit$iterations),
+    phrase(
+      "%s, %d %s", fit$type, fit$iterations,
+      ngettext(fit$iterations, "iteration", "iterations")
+    ),
     phrase("Return code %d: %s", fit$code, fit$message),
     paste("Log-Likelihood:", format(fit$log_likelihood))
   )
@@ -66,7 +69,9 @@ describe_counts <- function(fit, format, counts = fit$sample$counts) {
 
 describe_choice <- function(fit, meaning) {
   sample <- fit$sample
-  phrase("%s: %s = %s", meaning, sample$equations[[1L]]$label, sample$levels[[2L]])
+  phrase(
+    "%s: %s = %s", meaning, sample$equations[[1L]]$label, sample$levels[[2L]]
+  )
 }
 
 describe_sample <- function(fit) {
@@ -113,7 +118,10 @@ print.summary.selfselect_fit <- function(x, digits = default_digits(),
 #' @export
 print.selfselect_fit <- function(x, digits = default_digits(), ...) {
   writeLines(c("", "Call:", deparse(x$call), "", "Coefficients:"))
-  print(format(coef(x, prefix = TRUE), digits = digits), quote = FALSE, print.gap = 2L)
+  print(
+    format(coef(x, prefix = TRUE), digits = digits), quote = FALSE,
+    print.gap = 2L
+  )
   print_notes(x$notes)
   writeLines("")
   invisible(x)

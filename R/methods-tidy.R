@@ -41,7 +41,9 @@ tidy.selfselect_fit <- function(x, conf.int = FALSE, conf.level = 0.95,
   )
   if (check_flag(conf.int)) {
     limits <- unname(confint(x, level = conf.level))
-    columns <- c(columns, list(conf.low = limits[, 1L], conf.high = limits[, 2L]))
+    columns <- c(
+      columns, list(conf.low = limits[, 1L], conf.high = limits[, 2L])
+    )
   }
   list2DF(columns)
 }

@@ -13,7 +13,9 @@ selection_layout <- function(equations, method) {
     )
   }
   positions <- function(name) which(layout$component == name)
-  layout$positions <- sapply(c("selection", outcomes), positions, simplify = FALSE)
+  layout$positions <- sapply(
+    c("selection", outcomes), positions, simplify = FALSE
+  )
   layout$errors <- setNames(positions("error"), layout$name[positions("error")])
   is_mills <- layout$component == "error" & startsWith(layout$name, "invMills")
   layout$parts <- list(
@@ -39,7 +41,9 @@ selection_param <- function(fit) {
   errors <- layout$errors
   names(errors) <- sub("invMillsRatio", "Mills", names(errors))
   betas <- layout$positions
-  names(betas) <- sub("outcome", "betaO", sub("selection", "betaS", names(betas)))
+  names(betas) <- sub(
+    "outcome", "betaO", sub("selection", "betaS", names(betas))
+  )
   list(
     index = c(betas, as.list(errors), list(
       errTerms = errors, outcome = layout$parts$outcome

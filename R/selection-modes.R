@@ -45,8 +45,11 @@ annotate_ml <- function(result, layout) {
   result
 }
 
+# Speaks of the highest point, and of each higher interior maximum.
 passed_over <- function(modes) {
-  vapply(seq_len(modes$chosen - 1L), function(k) {
+  higher <- seq_len(modes$chosen - 1L)
+  higher <- higher[higher == 1L | modes$status[higher] == "converged"]
+  vapply(higher, function(k) {
     reason <- switch(modes$status[[k]],
       boundary = "it lies on the boundary",
       converged = phrase(
@@ -60,7 +63,8 @@ passed_over <- function(modes) {
     )
     phrase(
       "A higher log likelihood, %.2f at rho = %s, was passed over: %s.",
-      modes$log_likelihood[[k]], listing(sprintf("%.3f", modes$rho[k, ])), reason
+      modes$log_likelihood[[k]], listing(sprintf("%.3f", modes$rho[k, ])),
+      reason
     )
   }, "")
 }

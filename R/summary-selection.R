@@ -45,7 +45,9 @@ selection_sections <- function(fit, r_squared) {
   outcomes <- outcome_names(positions)
   outcome_section <- function(k) {
     list(
-      title = paste0(trimws(paste("Outcome equation", substring(outcomes[[k]], 8L))), ":"),
+      title = paste0(
+        trimws(paste("Outcome equation", substring(outcomes[[k]], 8L))), ":"
+      ),
       positions = positions[[outcomes[[k]]]],
       footer = sprintf(
         "Multiple R-Squared:%.4f,\tAdjusted R-Squared:%.4f",
@@ -54,7 +56,11 @@ selection_sections <- function(fit, r_squared) {
     )
   }
   c(
-    list(list(title = "Probit selection equation:", positions = positions$selection)),
+    list(
+      list(
+        title = "Probit selection equation:", positions = positions$selection
+      )
+    ),
     lapply(seq_along(outcomes), outcome_section),
     list(list(title = "   Error terms:", positions = fit$param$index$errTerms))
   )

@@ -21,4 +21,8 @@ before <- megabytes("VmRSS")
 fit <- selection(choice, outcome_of("y"), data, method = arguments[[1L]])
 extra <- megabytes("VmHWM") - before
 size <- as.double(object.size(data)) / 2^20
-cat(sprintf("%.0f MB beyond %.0f MB of data: %.2f times\n", extra, size, extra / size))
+cat(
+  sprintf(
+    "%.0f MB beyond %.0f MB of data: %.2f times\n", extra, size, extra / size
+  )
+)

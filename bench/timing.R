@@ -1,18 +1,18 @@
 # Timing, and the report of each comparison.
 
-# The median seconds of a call, over at least one run and about `budget`
-# seconds. Garbage collection counts, as it does for a user.
-seconds <- function(run, budget = 1.5) {
-  once <- function() {
-    start <- Sys.time()
-    value <<- run()
-    as.double(Sys.time() - start, units = "secs")
-  }
-  value <- NULL
+# The median seconds of a call. One that is quicker than `budget` seconds is
+# warmed up, then repeated for that long. Garbage collection counts.
+seconds <- function(run, budget = 2) {
   invisible(gc())
-  first <- once()
-  times <- if (first > budget) first else replicate(ceiling(budget / first), once())
-  structure(median(times), value = value)
+  times <- numeric()
+  while (sum(times[-1L]) < budget && !isTRUE(times[1L] > budget)) {
+    start <- Sys.time()
+    value <- run()
+    times <- c(times, as.double(Sys.time() - start, units = "secs"))
+  }
+  structure(
+    median(if (length(times) > 1L) times[-1L] else times), value = value
+  )
 }
 
 # The largest gap between two sets of estimates, in our standard errors.

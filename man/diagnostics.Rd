@@ -17,15 +17,18 @@ A data frame with the columns \code{test}, \code{statistic}, \code{df} and
 For a selection model:
 }
 \details{
-\tabular{ll}{
-   \code{test} \tab Meaning \cr
-   No selection (Wald) \tab \eqn{\rho = 0}: on the Mills ratio's coefficient in two steps, and on \eqn{\mathrm{atanh}\,\rho} for ML \cr
-   No selection (LR) \tab The same, by the likelihood ratio; only with model-based errors \cr
-   Outcome equation (Wald) \tab All the outcome's slopes are 0 \cr
-   Excluded instruments (Wald) \tab The selection terms that use a variable absent from the outcome equation are all 0 \cr
-   Mills ratio R-squared \tab How much of the Mills ratio the outcome's regressors explain; near 1, little is left to identify \eqn{\rho} \cr
+\itemize{
+\item \strong{No selection (Wald)} tests \eqn{\rho = 0}: on the Mills ratio's
+coefficient in two steps, and on \eqn{\mathrm{atanh}\,\rho} for ML.
+\item \strong{No selection (LR)} tests it by the likelihood ratio, if the fit has
+model-based errors.
+\item \strong{Outcome equation (Wald)} tests that all the outcome's slopes are 0.
+\item \strong{Excluded instruments (Wald)} tests the selection terms that use a
+variable absent from the outcome equation.
+\item \strong{Mills ratio R-squared} is the share of the Mills ratio that the
+outcome's regressors explain. Near 1, little is left to identify
+\eqn{\rho}.
 }
-
 
 A binary choice has the Wald and likelihood-ratio tests of its slopes. Wald
 tests use the fit's own covariance.

@@ -39,7 +39,7 @@ For a selection model, \code{type} is one of:
 \tabular{ll}{
    \code{type} \tab Value \cr
    \code{"unconditional"} \tab \eqn{E(y)}, selected or not \cr
-   \code{"conditional"} \tab A matrix: \eqn{E(y)} given not selected, and given selected \cr
+   \code{"conditional"} \tab \eqn{E(y)} if not selected, and if selected \cr
    \code{"link"} \tab The selection index \cr
    \code{"response"} \tab The probability of selection \cr
 }

@@ -88,8 +88,10 @@ sampleSelection's fields; the large ones are built only when read.\tabular{ll}{
    \code{sigma}, \code{rho} \tab The error terms \cr
    \code{param} \tab Positions of the coefficients, and counts \cr
    \code{probit}, \code{lm} \tab The two steps; \code{lm}'s own errors are uncorrected \cr
-   \code{invMillsRatio}, \code{imrDelta} \tab The probit's Mills ratio, and minus its derivative \cr
-   \code{twoStep}, \code{maximum}, \code{hessian}, \code{gradientObs} \tab For ML: the two-step fit, the log likelihood and its derivatives \cr
+   \code{invMillsRatio}, \code{imrDelta} \tab The Mills ratio, and minus its derivative \cr
+   \code{twoStep} \tab For ML, the two-step fit \cr
+   \code{maximum} \tab The log likelihood \cr
+   \code{gradientObs}, \code{hessian} \tab Its derivatives \cr
 }
 }
 \description{

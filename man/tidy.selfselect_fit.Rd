@@ -6,17 +6,11 @@
 \alias{augment.selfselect_fit}
 \title{A fit as data frames}
 \usage{
-tidy.selfselect_fit(
-  x,
-  conf.int = FALSE,
-  conf.level = 0.95,
-  prefix = FALSE,
-  ...
-)
+\method{tidy}{selfselect_fit}(x, conf.int = FALSE, conf.level = 0.95, prefix = FALSE, ...)
 
-glance.selfselect_fit(x, ...)
+\method{glance}{selfselect_fit}(x, ...)
 
-augment.selfselect_fit(x, data = NULL, newdata = NULL, ...)
+\method{augment}{selfselect_fit}(x, data = NULL, newdata = NULL, ...)
 }
 \arguments{
 \item{x}{A fit.}

@@ -125,15 +125,16 @@ Rcpp::List wrap(const Estimate& estimate, const Sample& sample,
   Rcpp::List parts;
   if (wanted == "robust") {
     const bool sampling = Rcpp::as<bool>(request["sampling_weights"]);
-    parts.push_back(wrap(row_covariance(influence, sample, sampling, executor)));
+    parts.push_back(
+        wrap(row_covariance(influence, sample, sampling, executor)));
   }
   for (SEXP item : Rcpp::List(request["groups"])) {
     const Groups groups = as_groups(item);
-    parts.push_back(wrap(
-        wanted == "cluster"
-            ? group_covariance(influence, sample, groups, executor)
-            : product(influence.bread,
-                      group_scores(influence, sample, groups, executor))));
+    parts.push_back(
+        wrap(wanted == "cluster"
+                 ? group_covariance(influence, sample, groups, executor)
+                 : product(influence.bread,
+                           group_scores(influence, sample, groups, executor))));
   }
   result["influence"] = parts;
   return result;

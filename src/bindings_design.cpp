@@ -18,12 +18,12 @@ std::vector<ScoreTerm> as_gradient(const Rcpp::List& terms) {
   for (const Rcpp::List term : terms) {
     SEXP equation = term["equation"];
     SEXP slope = term["slope"];
-    gradient.push_back(
-        {Rf_isNull(equation) == TRUE ? Variables{Variable::one()}
-                                     : r::as_design(equation),
-         Rf_xlength(slope) == 1 ? combine({Variable::one()}, r::as_vector(slope))
-                                : Variable(r::as_column(slope)),
-         kBothRegimes});
+    gradient.push_back({Rf_isNull(equation) == TRUE ? Variables{Variable::one()}
+                                                    : r::as_design(equation),
+                        Rf_xlength(slope) == 1
+                            ? combine({Variable::one()}, r::as_vector(slope))
+                            : Variable(r::as_column(slope)),
+                        kBothRegimes});
   }
   return gradient;
 }

@@ -40,9 +40,10 @@ Rcpp::List wrap_modes(const std::vector<Mode>& modes) {
     rhos.row(k) = modes[k].rhos;
     statuses.push_back(r::status_name(modes[k].status));
   }
-  return Rcpp::List::create(
-      Named("log_likelihood") = r::wrap(values), Named("rho") = r::wrap(rhos),
-      Named("status") = statuses, Named("disagreement") = r::wrap(disagreements));
+  return Rcpp::List::create(Named("log_likelihood") = r::wrap(values),
+                            Named("rho") = r::wrap(rhos),
+                            Named("status") = statuses,
+                            Named("disagreement") = r::wrap(disagreements));
 }
 
 Search as_search(const std::string& name) {
@@ -82,9 +83,10 @@ Rcpp::List cpp_fit_selection(const Rcpp::List& sample,
     const auto steps = fit_second_steps(choice, outcomes, rows, executor);
     Rcpp::List result;
     if (is_ml) {
-      const SelectionMl fit = fit_selection_ml(
-          choice, outcomes, steps, rows,
-          as_search(Rcpp::as<std::string>(controls["search"])), given, executor);
+      const SelectionMl fit =
+          fit_selection_ml(choice, outcomes, steps, rows,
+                           as_search(Rcpp::as<std::string>(controls["search"])),
+                           given, executor);
       result = r::wrap(fit.estimate, rows, request, executor);
       result["modes"] = wrap_modes(fit.modes);
       result["chosen"] = static_cast<int>(fit.chosen) + 1;

@@ -5,7 +5,9 @@ fields <- commandArgs(trailingOnly = TRUE)
 if (length(fields) == 0L) fields <- c("Imports", "LinkingTo")
 entries <- unlist(strsplit(na.omit(c(read.dcf("DESCRIPTION", fields))), ","))
 packages <- trimws(sub("[(].*", "", entries))
-versions <- ifelse(grepl(">=", entries), gsub("^[^(]*|[^0-9.]", "", entries), "0.0")
+versions <- ifelse(
+  grepl(">=", entries), gsub("^[^(]*|[^0-9.]", "", entries), "0.0"
+)
 is_present <- mapply(function(package, version) {
   nzchar(system.file(package = package)) && packageVersion(package) >= version
 }, packages, versions)
@@ -13,7 +15,9 @@ is_present <- mapply(function(package, version) {
 # A user who cannot write to R's library gets a personal one, which R finds
 # from then on.
 if (file.access(.libPaths()[[1L]], 2L) != 0L) {
-  personal <- strsplit(Sys.getenv("R_LIBS_USER"), .Platform$path.sep)[[1L]][[1L]]
+  personal <- strsplit(
+    Sys.getenv("R_LIBS_USER"), .Platform$path.sep
+  )[[1L]][[1L]]
   dir.create(personal, recursive = TRUE, showWarnings = FALSE)
   .libPaths(c(personal, .libPaths()))
 }

@@ -26,7 +26,7 @@ Vector aliasing_floors(const Matrix& gram, bool has_intercept) {
 // One round of Cholesky's factorisation, which skips the aliased columns.
 struct Factoring {
   std::vector<Index> kept;
-  Matrix root;                     // Kept by all; upper triangular on kept.
+  Matrix root;  // Kept by all; upper triangular on kept.
   std::vector<Index> ill_conditioned;
 };
 
@@ -70,7 +70,8 @@ Index count_before(const std::vector<Index>& ascending, Index j) {
 
 // Replaces each ill-conditioned column by its residual from the earlier ones.
 void sweep(const Factoring& factoring, Matrix& transform) {
-  Matrix projections = select_columns(factoring.root, factoring.ill_conditioned);
+  Matrix projections =
+      select_columns(factoring.root, factoring.ill_conditioned);
   for (Index k = 0; k < projections.cols(); ++k) {
     const Index earlier =
         count_before(factoring.kept, factoring.ill_conditioned[k]);
@@ -103,8 +104,11 @@ Basis make_basis(const Variables& raw, const Rows& rows,
     }
     factoring = factor(gram_matrix(working, rows, executor), floors);
   }
-  Basis basis{transform, factoring.kept, {},
-              select_columns(factoring.root, factoring.kept), factoring.root};
+  Basis basis{transform,
+              factoring.kept,
+              {},
+              select_columns(factoring.root, factoring.kept),
+              factoring.root};
   if (round > 1) {
     basis.coordinates = product(
         factoring.root, solve_upper(transform, Matrix::Identity(size, size)));

@@ -57,13 +57,13 @@ Matrix gram_matrix(const Variables& variables, const Rows& rows,
                    const Executor& executor) {
   const Index size = length(variables);
   const Table table(rows, variables);
-  const Vector sums = sum_tiles(
-      {&table}, size * size, size * size / 2, executor,
-      [&](Index, const Tile& tile, double* lower) {
-        const simd::Columns all = tile.slice(0, size);
-        executor.simd.cross({all, all, tile.weight, lower, size, true},
-                            tile.size);
-      });
+  const Vector sums =
+      sum_tiles({&table}, size * size, size * size / 2, executor,
+                [&](Index, const Tile& tile, double* lower) {
+                  const simd::Columns all = tile.slice(0, size);
+                  executor.simd.cross(
+                      {all, all, tile.weight, lower, size, true}, tile.size);
+                });
   return from_lower(Matrix::Map(sums.data(), size, size));
 }
 

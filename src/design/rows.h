@@ -45,8 +45,8 @@ struct Sample {
   // Rows of zero weight are left out as well.
   Sample(const int* regimes, Index size, const Column& weight);
 
-  Index size;       // Of the columns, rows not in use included.
-  Column selected;  // 0 or 1.
+  Index size;                // Of the columns, rows not in use included.
+  Column selected;           // 0 or 1.
   std::array<Rows, 3> rows;  // By regime.
 };
 

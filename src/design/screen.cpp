@@ -37,7 +37,8 @@ bool drop_in_chunk(const Requirement& required, Index first, Index count,
     const double value = value_at(required.column, row);
     // The product branches once, where && would mispredict on the regime.
     if (static_cast<int>(in_regime(regimes[row], required.regime)) *
-            static_cast<int>(!std::isfinite(value)) == 0) {
+            static_cast<int>(!std::isfinite(value)) ==
+        0) {
       continue;
     }
     if (std::isnan(value)) {
@@ -106,13 +107,21 @@ std::vector<double> distinct_values(const Requirement& where,
                                     const int* regimes, Index size,
                                     Index most) {
   std::vector<double> values;
-  for (Index row = 0; row < size && length(values) < most; ++row) {
-    if (regimes != nullptr && !in_regime(regimes[row], where.regime)) continue;
+  double known[] = {NAN, NAN};  // Spares an indicator the search.
+  for (Index row = 0; row < size; ++row) {
     const double value = value_at(where.column, row);
-    if (std::count(values.begin(), values.end(), value) == 0 &&
-        !std::isnan(value)) {
-      values.push_back(value);
+    const double gap =
+        std::min(std::abs(value - known[0]), std::abs(value - known[1]));
+    if (gap == 0) continue;
+    if (regimes != nullptr && !in_regime(regimes[row], where.regime)) continue;
+    if (std::isnan(value) ||
+        std::find(values.begin(), values.end(), value) != values.end()) {
+      continue;
     }
+    values.push_back(value);
+    if (length(values) == most) break;
+    known[0] = values.front();
+    known[1] = values.back();
   }
   return values;
 }

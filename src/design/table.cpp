@@ -21,12 +21,10 @@ int padded(int count) {
   return (count + kRowMultiple - 1) / kRowMultiple * kRowMultiple;
 }
 
-void read_column(const Column& column, const int* rows, int size,
-                 bool contiguous, const simd::Routines& simd, double* out) {
-  if (column.real != nullptr && contiguous) {
-    std::copy_n(column.real + rows[0], size, out);
-  } else if (column.real != nullptr) {
-    simd.gather(column.real, rows, size, out);
+void read_column(const Column& column, const int* rows, const int* upcoming,
+                 int size, const simd::Routines& simd, double* out) {
+  if (column.real != nullptr) {
+    simd.gather(column.real, rows, upcoming, size, out);
   } else if (column.integer != nullptr) {
     for (int r = 0; r < size; ++r) out[r] = column.integer[rows[r]];
   } else {
@@ -73,9 +71,10 @@ void Table::fill(Index tile, const simd::Routines& simd,
   int rows[kTileRows];
   std::copy_n(rows_.data() + tile * kTileRows, count, rows);
   std::fill(rows + count, rows + size, rows[count - 1]);
-  const bool contiguous = count == size && rows[size - 1] - rows[0] == size - 1;
+  const int* const upcoming =
+      tile + 2 < tiles() ? rows_.data() + (tile + 1) * kTileRows : rows;
   for (const auto& [column, line] : column_lines_) {
-    read_column(column, rows, size, contiguous, simd, lines[line].values);
+    read_column(column, rows, upcoming, size, simd, lines[line].values);
   }
   std::vector<const double*> sources;
   for (const Combination& combination : combinations_) {

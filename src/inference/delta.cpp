@@ -54,17 +54,18 @@ Vector sum_gradients(const std::vector<ScoreTerm>& gradient, const Rows& rows,
   const GradientTable layout(gradient);
   const Index size = length(layout.multipliers);
   const Table table(rows, layout.variables);
-  return sum_tiles(
-      {&table}, size, size, executor, [&](Index, const Tile& tile, double* to) {
-        Index first = 0;
-        for (Index k = 0; k < length(gradient); ++k) {
-          const Index width = length(gradient[k].design);
-          executor.simd.cross({tile.slice(size + k, 1), tile.slice(first, width),
-                               tile.weight, to + first, 1},
-                              tile.size);
-          first += width;
-        }
-      });
+  return sum_tiles({&table}, size, size, executor,
+                   [&](Index, const Tile& tile, double* to) {
+                     Index first = 0;
+                     for (Index k = 0; k < length(gradient); ++k) {
+                       const Index width = length(gradient[k].design);
+                       executor.simd.cross(
+                           {tile.slice(size + k, 1), tile.slice(first, width),
+                            tile.weight, to + first, 1},
+                           tile.size);
+                       first += width;
+                     }
+                   });
 }
 
 }  // namespace selfselect

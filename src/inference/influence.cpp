@@ -41,9 +41,9 @@ void add_score_products(const std::vector<Placement>& terms, const Tile& tile,
   for (const Placement& left : terms) {
     for (const Placement& right : terms) {
       if (right.first_score > left.first_score) continue;
-      tile.array(weight.values) =
-          tile.array(row_weight) * tile.column(left.first_column + left.width) *
-          tile.column(right.first_column + right.width);
+      tile.array(weight.values) = tile.array(row_weight) *
+                                  tile.column(left.first_column + left.width) *
+                                  tile.column(right.first_column + right.width);
       simd.cross({tile.slice(left.first_column, left.width),
                   tile.slice(right.first_column, right.width), weight.values,
                   lower + left.first_score + right.first_score * size, size,

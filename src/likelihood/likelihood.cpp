@@ -140,7 +140,8 @@ void Likelihood::add_block_sums(Index block, const double* sums,
     }
   }
   const Index last = widths_[block];
-  const auto lower = blocks_[block].scale * Matrix::Map(sums, last + 1, last + 1);
+  const auto lower =
+      blocks_[block].scale * Matrix::Map(sums, last + 1, last + 1);
   total.value += lower(last, last);
   for (Index j = 0; j < last; ++j) {
     total.gradient[places[j]] += lower(last, j);
@@ -159,14 +160,14 @@ Evaluation Likelihood::evaluate(const Vector& parameters,
     tables.push_back(&layouts_[b].table);
     starts.push_back(starts.back() + (widths_[b] + 1) * (widths_[b] + 1));
   }
-  const Vector sums = sum_tiles(
-      tables, starts.back(), kKernelCost + starts.back() / 2, executor,
-      [&](Index b, const Tile& tile, double* all) {
-        simd::KernelTile kernel;
-        all[starts[b + 1] - 1] +=
-            run_kernel(b, parameters, tile, tile.weight, executor.simd, kernel);
-        accumulate(b, tile, kernel, executor.simd, all + starts[b]);
-      });
+  const Vector sums =
+      sum_tiles(tables, starts.back(), kKernelCost + starts.back() / 2,
+                executor, [&](Index b, const Tile& tile, double* all) {
+                  simd::KernelTile kernel;
+                  all[starts[b + 1] - 1] += run_kernel(
+                      b, parameters, tile, tile.weight, executor.simd, kernel);
+                  accumulate(b, tile, kernel, executor.simd, all + starts[b]);
+                });
   Evaluation total{0, Vector::Zero(size()), Matrix::Zero(size(), size())};
   for (Index b = 0; b < length(blocks_); ++b) {
     add_block_sums(b, sums.data() + starts[b], total);

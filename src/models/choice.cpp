@@ -27,7 +27,8 @@ std::shared_ptr<const Likelihood> choice_likelihood(const Input& index,
 
 bool may_be_separated(const ChoiceFit& fit) {
   if (!fit.ascent.converged()) return true;
-  const Matrix inflation = sandwich(fit.basis.root, fit.ascent.factor.inverse());
+  const Matrix inflation =
+      sandwich(fit.basis.root, fit.ascent.factor.inverse());
   return !(inflation.trace() < kSuspectInflation);
 }
 

@@ -80,14 +80,13 @@ bool is_settled(const Likelihood& subsample, const Survey& found) {
   return true;
 }
 
-// Rare, extreme rows can reshape the likelihood. The subsample missed some if
-// it rejects the maximum that all the rows give.
-bool is_representative(const Likelihood& subsample, const Ascent& its_best,
-                       const Maxima& maxima, const Executor& executor) {
-  if (maxima.empty() || !maxima[0].converged()) return false;
+// Whether the point could be where all the rows put the subsample's peak.
+bool is_consistent(const Likelihood& subsample, const Ascent& peak,
+                   const Vector& point, const Executor& executor) {
   const double loss =
-      its_best.top.value - subsample.evaluate(maxima[0].at, executor).value;
-  const double allowed = 2 * kImplausible + static_cast<double>(subsample.size());
+      peak.top.value - subsample.evaluate(point, executor).value;
+  const double allowed =
+      2 * kImplausible + static_cast<double>(subsample.size());
   return loss < allowed * subsample.unit();
 }
 
@@ -98,29 +97,35 @@ bool add_maximum(const Likelihood& likelihood, Ascent ascent, Maxima& maxima) {
   for (const Ascent& known : maxima) {
     if (is_same_place(likelihood, known, ascent)) return false;
   }
-  const auto lower =
-      std::find_if(maxima.begin(), maxima.end(), [&](const Ascent& known) {
-        return known.top.value < ascent.top.value;
-      });
+  const auto lower = std::find_if(
+      maxima.begin(), maxima.end(),
+      [&](const Ascent& known) { return known.top.value < ascent.top.value; });
   maxima.insert(lower, std::move(ascent));
   return true;
 }
 
 Maxima find_maxima(const Likelihood& likelihood, const Vector& origin,
-                   int max_iterations, const Executor& executor) {
+                   const Vector& guess, int max_iterations,
+                   const Executor& executor) {
   for (Index rows = smallest_subsample(likelihood);
        2 * rows < likelihood.largest_block(); rows *= kSubsampleGrowth) {
     const Likelihood subsample = likelihood.thinned(rows, executor.simd);
-    const Survey found = survey(subsample, origin, kDefaultIterations, executor);
+    const Survey found =
+        survey(subsample, origin, kDefaultIterations, executor);
     if (!is_settled(subsample, found)) continue;
     Maxima maxima;
     for (const Ascent& peak : found.maxima) {
       if (!peak.converged()) continue;
-      const Vector start = approach(likelihood, peak.at, executor);
-      add_maximum(likelihood, climb(likelihood, start, max_iterations, executor),
-                  maxima);
+      const bool is_near = distance(subsample, peak.at, guess) < kNarrow / 2 &&
+                           is_consistent(subsample, peak, guess, executor);
+      const Vector start =
+          is_near ? guess : approach(likelihood, peak.at, executor);
+      add_maximum(likelihood,
+                  climb(likelihood, start, max_iterations, executor), maxima);
     }
-    if (is_representative(subsample, found.maxima[0], maxima, executor)) {
+    // Rare, extreme rows that the subsample lacks can reshape the likelihood.
+    if (!maxima.empty() && maxima[0].converged() &&
+        is_consistent(subsample, found.maxima[0], maxima[0].at, executor)) {
       return maxima;
     }
   }

@@ -15,8 +15,11 @@ using Maxima = std::vector<Ascent>;
 bool add_maximum(const Likelihood& likelihood, Ascent ascent, Maxima& maxima);
 
 // `origin` maximises the likelihood with every correlation at 0. Large samples
-// are searched on the smallest subsample that settles where the maxima lie.
+// are searched on the smallest subsample that settles where the maxima lie;
+// `guess`, an estimate from all the rows, then shortens the climb if it is
+// near.
 Maxima find_maxima(const Likelihood& likelihood, const Vector& origin,
-                   int max_iterations, const Executor& executor);
+                   const Vector& guess, int max_iterations,
+                   const Executor& executor);
 
 }  // namespace selfselect

@@ -33,8 +33,9 @@ void compute_control(const ChoiceFit& choice, const Sample& sample,
 // rho is truncated and sigma follows from lambda = rho sigma.
 void estimate_error_terms(double residual_squares, SecondStep& step) {
   const double lambda = step.lambda();
-  step.sigma = std::sqrt((residual_squares + lambda * lambda * step.total_delta) /
-                         step.total_weight);
+  step.sigma =
+      std::sqrt((residual_squares + lambda * lambda * step.total_delta) /
+                step.total_weight);
   step.untruncated_rho = lambda / step.sigma;
   step.rho = std::clamp(step.untruncated_rho, -1.0, 1.0);
   if (step.is_truncated()) step.sigma = std::abs(lambda);

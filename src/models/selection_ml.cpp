@@ -78,8 +78,9 @@ SelectionMl fit_selection_ml(const ChoiceFit& choice,
   const Likelihood& likelihood = model.likelihood();
   Maxima maxima;
   if (search != Search::kClimb) {
-    maxima = find_maxima(likelihood, model.independent_point(),
-                         controls.max_iterations, executor);
+    maxima =
+        find_maxima(likelihood, model.independent_point(),
+                    model.two_step_point(), controls.max_iterations, executor);
   }
   fit.modes = describe(maxima, model, steps, fit.two_step);
   if (std::none_of(fit.modes.begin(), fit.modes.end(), agrees)) {

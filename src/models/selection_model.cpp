@@ -19,8 +19,11 @@ SelectionModel::SelectionModel(const ChoiceFit& choice,
   std::vector<Input> inputs{choice.index};
   std::vector<Block> blocks;
   for (const Regime regime : {kUnselected, kSelected}) {
-    blocks.push_back({simd::Kernel::kProbit, regime, {0},
-                      {Variable(sample.selected)}, sample.rows[regime]});
+    blocks.push_back({simd::Kernel::kProbit,
+                      regime,
+                      {0},
+                      {Variable(sample.selected)},
+                      sample.rows[regime]});
   }
   Index first = choice.basis.size();
   for (Index k = 0; k < length(steps); ++k) {

@@ -33,7 +33,8 @@ struct RowMoments {
     const auto a = tile.column(end - 2);
     const auto e = tile.column(end - 1);
     const double lambda = step.lambda();
-    const double sigma = lambda == 0 ? step.sigma : lambda / step.untruncated_rho;
+    const double sigma =
+        lambda == 0 ? step.sigma : lambda / step.untruncated_rho;
     const auto d = tile.array(delta.values) = h * (h + a);
     tile.array(weighted_delta.values) = d * tile.array(tile.weight);
     tile.array(m.values) = e.square() + lambda * lambda * d - sigma * sigma;
@@ -132,7 +133,8 @@ Matrix sensitivity(const SecondStep& step, const Moments& sums, bool exact) {
 }
 
 // Maps all the moments, the probit's first, to all the coefficients.
-Matrix stack_bread(const ChoiceFit& choice, const std::vector<SecondStep>& steps,
+Matrix stack_bread(const ChoiceFit& choice,
+                   const std::vector<SecondStep>& steps,
                    const std::vector<Moments>& sums, bool exact) {
   const Index p = choice.basis.size();
   const Matrix probit = choice.ascent.factor.inverse();

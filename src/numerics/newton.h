@@ -17,7 +17,7 @@ struct Evaluation {
 using Objective = std::function<Evaluation(const Vector&)>;
 
 // A climb that takes |atanh(rho)| this far has reached the boundary.
-constexpr double kBoundary = 9;
+constexpr double kBoundary = 12;
 
 struct NewtonOptions {
   double tolerance = 0;  // On the Newton decrement, g' H^-1 g.

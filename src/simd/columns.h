@@ -5,11 +5,21 @@
 
 namespace selfselect::simd::SELFSELECT_PATH {
 
-inline void gather(const double* source, const int* rows, int size,
-                   double* out) {
+inline void gather(const double* source, const int* rows, const int* upcoming,
+                   int size, double* out) {
+  if (rows[size - 1] - rows[0] == size - 1 && rows[size - 2] < rows[size - 1]) {
+    for (int r = 0; r < size; r += kRowMultiple) {
+      __builtin_prefetch(source + upcoming[r]);
+      std::memcpy(out + r, source + rows[0] + r, kRowMultiple * sizeof(double));
+    }
+    return;
+  }
   for (int r = 0; r < size; r += kRowMultiple) {
     SELFSELECT_UNROLL
-    for (int k = 0; k < kRowMultiple; ++k) out[r + k] = source[rows[r + k]];
+    for (int k = 0; k < kRowMultiple; ++k) {
+      if (k % 4 == 0) __builtin_prefetch(source + upcoming[r + k]);
+      out[r + k] = source[rows[r + k]];
+    }
   }
 }
 

@@ -21,9 +21,22 @@ SELFSELECT_INLINE Pack normal_density(Pack x) {
 // follow without cancellation. From tools/mean_excess_coefficients.py.
 SELFSELECT_INLINE Pack mean_excess(Pack t) {
   constexpr double kAbove[] = {
-0.7978845608028654, 1.146950825109344, 0.8324545940323266, 0.39369863463916577, 0.13295139105695583, 0.03331450822326926, 0.006260837429076487, 0.0008723354081226663, 8.662415201588449e-05, 5.585595383275106e-06, 1.8072140939869417e-07};
-  constexpr double kBelow[] = {
-1.0, 1.892919260427858, 1.7687987561555125, 1.0643550876799728, 0.4553282612916682, 0.14496091044293635, 0.035025665486132215, 0.006433001404375068, 0.000883506598891667, 8.698559483467061e-05, 5.585595383275127e-06, 1.8072140939869414e-07};
+      0.7978845608028654,    1.146950825109344,     0.8324545940323266,
+      0.39369863463916577,   0.13295139105695583,   0.03331450822326926,
+      0.006260837429076487,  0.0008723354081226663, 8.662415201588449e-05,
+      5.585595383275106e-06, 1.8072140939869417e-07};
+  constexpr double kBelow[] = {1.0,
+                               1.892919260427858,
+                               1.7687987561555125,
+                               1.0643550876799728,
+                               0.4553282612916682,
+                               0.14496091044293635,
+                               0.035025665486132215,
+                               0.006433001404375068,
+                               0.000883506598891667,
+                               8.698559483467061e-05,
+                               5.585595383275127e-06,
+                               1.8072140939869414e-07};
   return polynomial(t, kAbove) / polynomial(t, kBelow);
 }
 
@@ -45,7 +58,7 @@ SELFSELECT_INLINE LogCdf log_normal_cdf(Pack x) {
   const Pack ratio = (left ? all(1) : density) / hazard;
   const Pack scaled_cdf = left ? ratio : 1 - ratio;
   const Pack mills_ratio = left ? hazard : density / scaled_cdf;
-  const Pack log_scale = left ? -0.5 * x * x - kLogRoot2Pi : Pack{};
+  const Pack log_scale = x >= 0 ? Pack{} : -0.5 * x * x - kLogRoot2Pi;
   return {log_scale + log(scaled_cdf, left ? ratio - 1 : -ratio), mills_ratio,
           mills_ratio * (left ? excess : mills_ratio + t)};
 }

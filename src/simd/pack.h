@@ -61,11 +61,20 @@ constexpr double kRounder = 0x1.8p52;
 // exp(x + small) for x < 709, without the rounding error of the sum. Results
 // too small for a normal double are 0.
 SELFSELECT_INLINE Pack exp(Pack x, Pack small = Pack{}) {
-  constexpr double kTaylor[] = {
-      1.0,           1.0,            1.0 / 2,         1.0 / 6,
-      1.0 / 24,      1.0 / 120,      1.0 / 720,       1.0 / 5040,
-      1.0 / 40320,   1.0 / 362880,   1.0 / 3628800,   1.0 / 39916800,
-      1.0 / 479001600, 1.0 / 6227020800};
+  constexpr double kTaylor[] = {1.0,
+                                1.0,
+                                1.0 / 2,
+                                1.0 / 6,
+                                1.0 / 24,
+                                1.0 / 120,
+                                1.0 / 720,
+                                1.0 / 5040,
+                                1.0 / 40320,
+                                1.0 / 362880,
+                                1.0 / 3628800,
+                                1.0 / 39916800,
+                                1.0 / 479001600,
+                                1.0 / 6227020800};
   const Pack rounded = x * (1 / (kLog2High + kLog2Low)) + kRounder;
   const Pack power = rounded - kRounder;
   const Pack rest = (x - power * kLog2High) + (small - power * kLog2Low);
@@ -76,9 +85,8 @@ SELFSELECT_INLINE Pack exp(Pack x, Pack small = Pack{}) {
 // log(x) for a positive, normal x. Passing x - 1 as well keeps the relative
 // accuracy near 1, as log1p does.
 SELFSELECT_INLINE Pack log(Pack x, Pack x_minus_1) {
-  constexpr double kAtanh[] = {2.0 / 3,  2.0 / 5,  2.0 / 7,
-                               2.0 / 9,  2.0 / 11, 2.0 / 13,
-                               2.0 / 15, 2.0 / 17, 2.0 / 19};
+  constexpr double kAtanh[] = {2.0 / 3,  2.0 / 5,  2.0 / 7,  2.0 / 9, 2.0 / 11,
+                               2.0 / 13, 2.0 / 15, 2.0 / 17, 2.0 / 19};
   // x = 2^power * (1 + f), with 1 + f between sqrt(1/2) and sqrt(2).
   const Bits exponent = to_bits(x * 1.4142135623730951) >> 52;
   const Pack power =

@@ -12,9 +12,9 @@
 #define SELFSELECT_PRAGMA(text) _Pragma(#text)
 
 #ifdef __clang__
-#define SELFSELECT_BEGIN_TARGET(features) \
-  SELFSELECT_PRAGMA(clang attribute push( \
-      __attribute__((target(features))), apply_to = function))
+#define SELFSELECT_BEGIN_TARGET(features)                                   \
+  SELFSELECT_PRAGMA(clang attribute push(__attribute__((target(features))), \
+                                         apply_to = function))
 #define SELFSELECT_END_TARGET SELFSELECT_PRAGMA(clang attribute pop)
 #define SELFSELECT_UNROLL SELFSELECT_PRAGMA(unroll)
 #else

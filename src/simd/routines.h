@@ -64,7 +64,9 @@ struct KernelTile {
 
 struct Routines {
   const char* name;
-  void (*gather)(const double* source, const int* rows, int size, double* out);
+  // Copies ascending rows, and starts to fetch the upcoming ones from memory.
+  void (*gather)(const double* source, const int* rows, const int* upcoming,
+                 int size, double* out);
   // out = columns * coefficients
   void (*combine)(Columns, const double* coefficients, int size, double* out);
   void (*cross)(const CrossProduct&, int size);

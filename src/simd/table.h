@@ -8,7 +8,7 @@
 namespace selfselect::simd::SELFSELECT_PATH {
 
 // NOLINTNEXTLINE(misc-definitions-in-headers): each path has its own.
-extern const Routines kRoutines = {SELFSELECT_PATH_NAME, gather, combine, cross,
-                                   normal_tails, evaluate};
+extern const Routines kRoutines = {
+    SELFSELECT_PATH_NAME, gather, combine, cross, normal_tails, evaluate};
 
 }  // namespace selfselect::simd::SELFSELECT_PATH

@@ -1,0 +1,4 @@
+library(testthat)
+library(selfselect)
+
+test_check("selfselect")

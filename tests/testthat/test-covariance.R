@@ -1,0 +1,55 @@
+short <- inlf ~ educ + age + kidslt6
+
+for (method in c("2step", "ml")) {
+  fit_by <- function(..., data = women) {
+    selection(short, wage, data, method = method, ...)
+  }
+  moments <- if (method == "ml") {
+    scores_of(heckman_rows(short, wage, women), fit_by())
+  } else {
+    two_step_rows(short, wage, women)
+  }
+
+  test_that(paste("robust and clustered errors are sandwiches in", method), {
+    fit <- fit_by(vcov = "robust")
+    expect_covariance(fit, numerical_sandwich(moments, fit))
+    fit <- fit_by(cluster = ~age)
+    expect_covariance(fit, numerical_sandwich(moments, fit, groups = women$age))
+    fit <- fit_by(weights = copies)
+    expect_covariance(fit, numerical_sandwich(moments, fit, women$copies))
+  })
+
+  test_that(paste("two-way clusters add and subtract in", method), {
+    parts <- lapply(
+      list(~age, ~exper, ~ paste(age, exper)), \(g) vcov(fit_by(cluster = g))
+    )
+    expect_equal(
+      vcov(fit_by(cluster = ~ age + exper)),
+      parts[[1]] + parts[[2]] - parts[[3]]
+    )
+    expect_equal(vcov(fit_by(cluster = age)), parts[[1]])
+    expect_equal(vcov(fit_by(cluster = "age")), parts[[1]])
+  })
+
+  test_that(paste("frequency weights are repeated rows in", method), {
+    women$copies[c(3, 600)] <- 0
+    long <- women[rep(1:753, women$copies), ]
+    for (more in list(list(), list(vcov = "robust"), list(cluster = ~age))) {
+      weighted <- list(
+        data = women, weights = women$copies, weight_type = "frequency"
+      )
+      fit <- do.call(fit_by, c(weighted, more))
+      repeated <- do.call(fit_by, c(list(data = long), more))
+      expect_same_fit(fit, repeated)
+      expect_equal(glance(fit), glance(repeated))
+      expect_equal(diagnostics(fit), diagnostics(repeated))
+    }
+  })
+
+  test_that(paste("sampling weights have no scale in", method), {
+    fit <- fit_by(weights = 1e6 * copies)
+    expect_same_fit(fit, fit_by(weights = copies))
+    expect_equal(glance(fit), glance(fit_by(weights = copies)))
+    expect_same_fit(fit_by(weights = rep(3, 753)), fit_by(vcov = "robust"))
+  })
+}
