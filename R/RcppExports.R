@@ -25,8 +25,12 @@ cpp_row_variances <- function(terms, covariance, values, machine) {
     .Call(`_selfselect_cpp_row_variances`, terms, covariance, values, machine)
 }
 
-cpp_fit_choice <- function(sample, controls, request, machine) {
-    .Call(`_selfselect_cpp_fit_choice`, sample, controls, request, machine)
+cpp_kernel <- function(name, indexes, scalars, data, sign, machine) {
+    .Call(`_selfselect_cpp_kernel`, name, indexes, scalars, data, sign, machine)
+}
+
+cpp_fit_margin <- function(sample, controls, request, machine) {
+    .Call(`_selfselect_cpp_fit_margin`, sample, controls, request, machine)
 }
 
 cpp_fit_selection <- function(sample, controls, request, machine) {

@@ -143,3 +143,7 @@ conform_factor <- function(new, old, label) {
   }
   structure(codes, levels = levels(old), class = "factor")
 }
+
+has_intercept <- function(equation) {
+  attr(equation$terms, "intercept") == 1L
+}

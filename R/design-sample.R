@@ -4,21 +4,22 @@
 
 # `formulas` is a named list. The first has the choice as its response, unless
 # `regimes` (where each equation is observed) is NULL: then there is no choice.
-# `read_response` gives each outcome's response the type that its model needs.
+# `read_choice` codes the choice, and `read_response` each outcome.
 build_sample <- function(formulas, regimes, data, options,
-                         read_response = numeric_response) {
-  frames <- read_formulas(formulas, regimes, data)
+                         read_response = numeric_response,
+                         read_choice = binary_choice) {
+  frames <- read_formulas(formulas, regimes, data, read_choice)
   sample <- gather_rows(frames, data, options)
   equations <- Map(new_equation, sample$frames, regimes %||% both_regimes)
   sample$frames <- NULL
-  choice <- NULL
-  if (!is.null(regimes)) {
-    choice <- as_indicator(equations[[1L]]$response, equations[[1L]]$label)
-    equations[[1L]]["response"] <- list(NULL)
+  choice <- if (!is.null(regimes)) read_choice(equations[[1L]])
+  for (k in seq_along(equations)) {
+    if (k == 1L && !is.null(choice)) {
+      equations[[k]] <- choice$equation
+    } else if (!is.null(equations[[k]]$response)) {
+      equations[[k]] <- read_response(equations[[k]])
+    }
   }
-  equations <- lapply(equations, function(equation) {
-    if (is.null(equation$response)) equation else read_response(equation)
-  })
   sample <- screen_rows(sample, equations, choice, options)
   sample$equations <- lapply(equations, function(equation) {
     add_columns(equation, rows_in(sample, equation$regime))
@@ -26,19 +27,24 @@ build_sample <- function(formulas, regimes, data, options,
   sample
 }
 
+binary_choice <- function(equation) {
+  choice <- as_indicator(equation$response, equation$label)
+  equation["response"] <- list(NULL)
+  c(choice, list(equation = equation))
+}
+
 numeric_response <- function(equation) {
   equation$response <- as_numbers(equation$response, equation$label, "outcome")
   equation
 }
 
-read_formulas <- function(formulas, regimes, data) {
+read_formulas <- function(formulas, regimes, data, read_choice) {
   responses <- function(which) {
     unlist(lapply(formulas[which], \(f) if (length(f) == 3L) all.vars(f[[2L]])))
   }
   frames <- list(read_formula(formulas[[1L]], data, responses(-1L)))
   observed <- function(regime) {
-    first <- frames[[1L]]$variables
-    choice <- as_indicator(first[[1L]], names(first)[[1L]])
+    choice <- read_choice(new_equation(frames[[1L]], both_regimes))
     (unclass(choice$values) == choice$selected) == regime
   }
   for (k in seq_along(formulas)[-1L]) {
@@ -53,6 +59,8 @@ read_formulas <- function(formulas, regimes, data) {
 }
 
 # Checks that everything has one value for each row, and applies the subset.
+# An estimator may add to `options`: `extras`, more variables with a value for
+# each row; the `inputs` behind them; and a function to `restrict` the rows.
 gather_rows <- function(frames, data, options) {
   size <- NROW(frames[[1L]]$variables[[1L]])
   each <- function(field) unlist(unname(lapply(frames, `[[`, field)), FALSE)
@@ -61,7 +69,7 @@ gather_rows <- function(frames, data, options) {
   for (k in which(lengths(columns) != size)) {
     check_size(columns[[k]], names(columns)[[k]], size)
   }
-  inputs <- each("inputs")
+  inputs <- c(each("inputs"), options$inputs)
   inputs <- inputs[!duplicated(names(inputs))]
   is_column <- vapply(inputs, NROW, 1L) == size
   has_names <- is.data.frame(data) && .row_names_info(data, 2L) == size
@@ -72,7 +80,8 @@ gather_rows <- function(frames, data, options) {
     weights = options$weights, clusters = options$clusters,
     extras = options$extras
   )
-  if (is.null(options$subset)) sample else take_subset(sample, options$subset)
+  if (!is.null(options$subset)) sample <- take_subset(sample, options$subset)
+  if (is.null(options$restrict)) sample else options$restrict(sample)
 }
 
 take_subset <- function(sample, subset) {

@@ -13,8 +13,9 @@
 #'   outcome's regressors explain. Near 1, little is left to identify
 #'   \eqn{\rho}.
 #'
-#' A binary choice has the Wald and likelihood-ratio tests of its slopes. Wald
-#' tests use the fit's own covariance.
+#' A model with one equation has the Wald test of its slopes, and a binary
+#' choice their likelihood-ratio test too. Wald tests use the fit's own
+#' covariance.
 #'
 #' @param fit A fit.
 #' @return A data frame with the columns `test`, `statistic`, `df` and
@@ -82,13 +83,17 @@ model_tests.selfselect_choice <- function(fit) {
 }
 
 #' @export
+model_tests.selfselect_limited <- function(fit) {
+  list("Slopes (Wald)" = wald_test(fit, slope_positions(fit, "outcome")))
+}
+
+#' @export
 model_tests.selfselect_selection <- function(fit) {
   outcomes <- outcome_names(fit$sample$equations)
   mills <- lapply(fit$steps, function(step) c(step$control_r_squared, NA))
   regimes <- if (length(outcomes) > 1L) paste0(" ", seq_along(outcomes))
-  names(mills) <- rep_len(
-    paste0("Mills ratio R-squared", regimes), length(mills)
-  )
+  control <- if (identical(fit$tobitType, 3)) "Residual" else "Mills ratio"
+  names(mills) <- paste0(control, " R-squared", regimes)[seq_along(mills)]
   c(list(
     "No selection (Wald)" = no_selection_test(fit, outcomes),
     "No selection (LR)" = if (allows_lr_test(fit)) {
@@ -102,9 +107,7 @@ model_tests.selfselect_selection <- function(fit) {
 
 no_selection_test <- function(fit, outcomes) {
   if (fit$method != "ml") {
-    return(
-      wald_test(fit, error_position(fit$layout, "invMillsRatio", outcomes))
-    )
+    return(wald_test(fit, fit$layout$controls))
   }
   positions <- error_position(fit$layout, "rho", outcomes)
   rho <- fit$coefficients[positions]
@@ -115,7 +118,7 @@ no_selection_test <- function(fit, outcomes) {
 # The selection columns that use a variable which no outcome equation has.
 instrument_columns <- function(equations) {
   included <- unlist(lapply(equations[outcome_names(equations)], function(eq) {
-    regressor_inputs(eq$terms)
+    regressor_inputs((eq$instruments %||% eq)$terms)
   }))
   choice <- equations$selection
   is_excluded <- vapply(attr(choice$terms, "term.labels"), function(label) {

@@ -30,6 +30,9 @@ derived_field <- function(fit, name) {
 
 #' @export
 derived_field.selfselect_fit <- function(fit, name) {
+  if (grepl("^(sigma|rho)", name) && name %in% names(fit$layout$errors)) {
+    return(fit$coefficients[[fit$layout$errors[[name]]]])
+  }
   switch(name,
     estimate = fit$coefficients,
     na.action = fit$sample$na_action,
@@ -85,83 +88,10 @@ derived_field.selfselect_choice <- function(fit, name) {
       N0 = counts[[1L]], levels = fit$sample$levels
     ),
     LRT = slopes_test(fit),
-    family = binomial("probit"),
+    family = binomial(choice_link(fit)),
     x = model.matrix(fit),
     y = on_used_rows(fit$sample$regime, fit$sample, pad = FALSE),
     model = model.frame(fit),
     NextMethod()
   )
-}
-
-#' @export
-derived_field.selfselect_selection <- function(fit, name) {
-  sample <- fit$sample
-  if (name %in% names(fit$layout$errors) && !startsWith(name, "invMills")) {
-    return(fit$coefficients[[fit$layout$errors[[name]]]])
-  }
-  switch(name,
-    param = selection_param(fit),
-    probit = first_step(fit),
-    invMillsRatio = invMillsRatio(first_step(fit))$IMR1,
-    imrDelta = invMillsRatio(first_step(fit))$delta1,
-    lm = second_step(fit, "outcome"),
-    twoStep = two_step_of(fit),
-    start = if (fit$method == "ml") coef(two_step_of(fit))[-1L * mills_at(fit)],
-    termsS = terms(fit, part = "selection"),
-    termsO = terms(fit, part = "outcome"),
-    outcomeVar = "continuous",
-    ys = on_used_rows(sample$regime, sample, pad = FALSE),
-    yo = on_used_rows(observed_outcome(sample), sample, pad = FALSE),
-    xs = model.matrix(fit, part = "selection"),
-    xo = model.matrix(fit, part = "outcome"),
-    mfs = sample_frame(sample, "selection"),
-    mfo = sample_frame(sample, "outcome"),
-    NextMethod()
-  )
-}
-
-mills_at <- function(fit) {
-  errors <- selection_layout(fit$sample$equations, "2step")$errors
-  errors[startsWith(names(errors), "invMills")]
-}
-
-first_step <- function(fit) {
-  sample <- fit$sample
-  sample$equations <- sample$equations["selection"]
-  call <- call("probit", formula = formula(fit, part = "selection"))
-  call$data <- fit$call$data
-  suppressWarnings(fit_choice(sample, call), "selfselect_warning")
-}
-
-two_step_of <- function(fit) {
-  if (fit$method == "ml") {
-    controls <- c(optimiser_controls(), method = "2step")
-    call <- fit$call
-    call$method <- "2step"
-    fit_selection(fit$sample, fit$tobitType, controls, call)
-  }
-}
-
-# The second step as lm() would fit it, with uncorrected standard errors.
-second_step <- function(fit, name) {
-  sample <- fit$sample
-  equation <- sample$equations[[name]]
-  if (is.null(equation) || fit$method != "2step") {
-    return(NULL)
-  }
-  rows <- which(is_in(sample, equation$regime))
-  x <- second_step_matrix(fit, name)[rows, , drop = FALSE]
-  has_intercept <- attr(equation$terms, "intercept") == 1L
-  frame <- data.frame(
-    y = equation$response[rows], row.names = sample$row_names[rows]
-  )
-  frame$x <- if (has_intercept) x[, -1L, drop = FALSE] else x
-  frame$w <- sample$weights[rows]
-  frame$o <- equation$offset[rows]
-  model <- eval(bquote(lm(
-    .(if (has_intercept) quote(y ~ x) else quote(y ~ 0 + x)), frame,
-    weights = frame$w, offset = frame$o
-  )))
-  names(model$coefficients) <- colnames(x)
-  model
 }

@@ -1,7 +1,8 @@
-#' Probit regression
+#' Probit and logit regression
 #'
-#' Fits \eqn{P(y = 1) = \Phi(x'\beta)} by maximum likelihood. Standard errors
-#' come from the Hessian, as in Stata; `glm()` uses its expectation.
+#' Fits \eqn{P(y = 1) = F(x'\beta)} by maximum likelihood, for the normal or
+#' the logistic \eqn{F}. Standard errors come from the Hessian, as in Stata;
+#' `glm()` uses its expectation, which differs for a probit.
 #'
 #' @param formula A formula whose response takes two values. The higher value,
 #'   the later level of a factor, or the alphabetically later text counts as 1.
@@ -9,7 +10,13 @@
 #' @param method `"ML"`, or `"model.frame"` to return only the data used.
 #' @param x,y,model Accepted as in sampleSelection. The fields of these names
 #'   are always available, and are built when read.
-#' @param ... `iterlim`, the most iterations to run. See [selection()].
+#' @param link `"probit"` or `"logit"`.
+#' @param cdfLower sampleSelection's way to give the link: `pnorm`, `plogis`, or
+#'   a function equal to one of them.
+#' @param cdfUpper,logCdfLower,logCdfUpper,pdf,logPdf,gradPdf Accepted as in
+#'   sampleSelection; they follow from `cdfLower`.
+#' @param ... For `probit()`, arguments of `binaryChoice()`. For
+#'   `binaryChoice()`, settings of the optimiser, as in [selection()].
 #' @inheritParams selection
 #' @return A fit with the methods in [selfselect-methods], and those of
 #'   [linearPredictors()] and [invMillsRatio()]. `$LRT` holds the
@@ -19,40 +26,84 @@
 #' fit <- probit(inlf ~ educ + age + kidslt6, mroz)
 #' summary(fit)
 #' head(predict(fit, type = "response"))
+#' binaryChoice(inlf ~ educ + age + kidslt6, mroz, link = "logit")
 #' @export
-probit <- function(formula, data = NULL, weights = NULL, subset = NULL,
-                   na.action = getOption("na.action"), start = NULL,
-                   method = c("ML", "model.frame"), x = FALSE, y = FALSE,
-                   model = FALSE, ...,
-                   weight_type = c("sampling", "frequency"),
-                   vcov = c("model", "robust"), cluster = NULL) {
+binaryChoice <- function(formula, data = NULL, weights = NULL, subset = NULL,
+                         na.action = getOption("na.action"), start = NULL,
+                         link = c("probit", "logit"),
+                         method = c("ML", "model.frame"), x = FALSE, y = FALSE,
+                         model = FALSE, ...,
+                         weight_type = c("sampling", "frequency"),
+                         vcov = c("model", "robust"), cluster = NULL,
+                         cdfLower = NULL, cdfUpper = NULL, logCdfLower = NULL,
+                         logCdfUpper = NULL, pdf = NULL, logPdf = NULL,
+                         gradPdf = NULL) {
   data <- check_data(data)
+  link <- check_choice(
+    link_of(cdfLower) %||% link, c("probit", "logit"), "link"
+  )
   options <- sample_options(
     data, enquo(subset), enquo(weights), weight_type, vcov, enquo(cluster),
     na.action
   )
   formulas <- list(selection = check_formula(formula, "formula"))
   sample <- build_sample(formulas, both_regimes, data, options)
+  sample$equations$selection$family <- link
   if (check_choice(method, c("ML", "model.frame")) == "model.frame") {
     return(sample_frame(sample))
   }
   fit_choice(sample, match.call(), start, optimiser_controls(...))
 }
 
+#' @rdname binaryChoice
+#' @export
+probit <- function(formula, data = NULL, ...) {
+  with_call(binaryChoice(formula, data, link = "probit", ...), match.call())
+}
+
+link_of <- function(cdf) {
+  if (is.null(cdf)) {
+    return(NULL)
+  }
+  at <- c(-2, 0.3, 1)
+  values <- if (is.function(cdf)) cdf(at)
+  known <- list(probit = pnorm(at), logit = plogis(at))
+  link <- names(Filter(\(p) isTRUE(all.equal(p, values)), known))
+  if (length(link) == 0L) {
+    fail(
+      "argument", "`cdfLower` must be pnorm or plogis; glm() has other links."
+    )
+  }
+  link
+}
+
 fit_choice <- function(sample, call, start = NULL,
                        controls = optimiser_controls()) {
-  names <- sample$equations[[1L]]$names
-  layout <- layout_of(names, "selection")
-  layout$positions <- layout$parts <- list(selection = seq_along(names))
+  equation <- sample$equations$selection
+  is_probit <- !identical(equation$family, "logit")
+  class <- c(
+    "selfselect_choice", "selfselect_fit", "probit"[is_probit], "binaryChoice",
+    "list"
+  )
+  fit_margin(
+    sample, layout_of(equation$names, "selection"), call, class, start, controls
+  )
+}
+
+# Fits a model that has one equation.
+fit_margin <- function(sample, layout, call, class, start, controls) {
+  if (!is.null(sample$levels) && any(sample$counts == 0)) {
+    fail_estimate("one_regime", 0L, sample)
+  }
+  layout <- index_layout(layout, names(sample$equations))
   controls["start"] <- list(if (!is.null(start)) check_start(start, layout))
-  result <- run_core(cpp_fit_choice, sample, controls)
-  new_fit(result, sample, layout, call, c(
-    "selfselect_choice", "selfselect_fit", "probit", "binaryChoice", "list"
-  ))
+  new_fit(
+    run_core(cpp_fit_margin, sample, controls), sample, layout, call, class
+  )
 }
 
 #' @export
 rerun.selfselect_choice <- function(fit, request) {
   controls <- c(optimiser_controls(), list(start = coef(fit)))
-  run_core(cpp_fit_choice, fit$sample, controls, request)
+  run_core(cpp_fit_margin, fit$sample, controls, request)
 }

@@ -5,8 +5,7 @@ fail_estimate <- function(kind, number, sample) {
   where <- describe_equation(names(sample$equations)[[number + 1L]])
   label <- equation$label
   switch(kind,
-    none_selected = ,
-    all_selected = fail(
+    one_regime = fail(
       "indicator", "`%s` takes one value in all rows of positive weight.", label
     ),
     complete_separation = fail(
@@ -31,6 +30,12 @@ fail_estimate <- function(kind, number, sample) {
         "Add a variable to the selection equation that %s leaves out."
       ), label, where
     ),
+    too_few_instruments = fail(
+      "not_identified", c(
+        "`inst` does not identify %s. It needs the exogenous regressors, and a",
+        "relevant instrument for each of the others."
+      ), list_names(setdiff(equation$names, equation$instruments$names))
+    ),
     overflow = fail(
       "overflow", "%s is too large to square. Rescale it.", largest(sample)
     ),
@@ -41,7 +46,8 @@ fail_estimate <- function(kind, number, sample) {
 # The regressors that split the choices alone, if any does.
 separators <- function(equation, sample) {
   rows <- rows_in(sample, equation$regime)
-  chosen <- (equation$response %||% sample$regime)[rows] == 1
+  y <- (equation$response %||% sample$regime)[rows]
+  chosen <- y > min(y)
   splits <- vapply(equation$regressors, function(x) {
     if (is.factor(x)) {
       return(!any(x[rows][chosen] %in% x[rows][!chosen]))
@@ -81,7 +87,7 @@ fit_problems <- function(result, layout) {
   if (length(result$separated) > 0L) {
     problems[["separation"]] <- phrase(
       c(
-        "Some choices are predicted perfectly, so there is no finite estimate",
+        "Some rows are predicted perfectly, so there is no finite estimate",
         "for %s. The other estimates and their standard errors are valid."
       ),
       list_names(paste0(layout$prefix, layout$name)[result$separated])

@@ -16,6 +16,26 @@
 #' Both estimators are credible only if the selection equation has a variable
 #' that the outcome equation lacks. [diagnostics()] tests its strength.
 #'
+#' @section The family:
+#' * **Switching regression** (the Roy model, type 5): `outcome` is a list of
+#'   two formulas, for the unselected and then the selected. Each has its own
+#'   \eqn{\sigma} and \eqn{\rho}. In two steps, `invMillsRatio1` is the
+#'   coefficient on \eqn{\phi / (1 - \Phi)}, so it equals
+#'   \eqn{-\rho_1\sigma_1}.
+#' * **Treatment effects:** see [treatReg()].
+#' * **A binary outcome** (Stata's `heckprobit`): ML takes an outcome with two
+#'   values to follow a probit. The two-step treats it as a number.
+#' * **An interval outcome:** with `boundaries`, the outcome says only which
+#'   interval \eqn{y} lies in.
+#' * **Endogenous regressors:** with `inst`, the second step is two-stage least
+#'   squares. Put the instruments in the selection equation too, unless they are
+#'   independent of its error.
+#' * **Censored selection** (`type = 3`): the selection response is an amount,
+#'   such as hours, and the outcome is seen where it is positive. The first step
+#'   is a Tobit, whose scale is `sigmaS`, and its `residual` is the control.
+#'   This
+#'   needs no exclusion restriction.
+#'
 #' @section Several maxima:
 #' The likelihood can have several maxima, which differ in \eqn{\rho}. The fit
 #' traces the profile over \eqn{\rho} and climbs each peak; see
@@ -23,7 +43,8 @@
 #' skewed, a \eqn{\rho} near 1 can fit the skewness rather than selection. So
 #' `maximum = "auto"` returns the highest interior maximum whose \eqn{\lambda}
 #' lies within 3 standard errors of the two-step estimate, or the nearest if
-#' none does. The printed fit says when it passed over a higher one.
+#' none does. The printed fit says when it passed over a higher one. Binary and
+#' interval outcomes have no two-step estimate, and take the highest.
 #'
 #' If there is no interior maximum, the fit warns, `$converged` is `FALSE`, and
 #' the standard errors are `NA`.
@@ -44,17 +65,22 @@
 #' @param selection A formula whose response takes two values. The higher
 #'   value, the later level of a factor, or the alphabetically later text means
 #'   selected. `summary()` prints which.
-#' @param outcome A formula for the outcome.
+#' @param outcome A formula for the outcome, or a list of two.
 #' @param data A data frame. Variables not in it are taken from the formula's
 #'   environment.
 #' @param weights,subset As in [lm()]: bare column names work, and `data` is
 #'   searched first.
 #' @param method `"ml"`, `"2step"`, or `"model.frame"` to return only the data
 #'   used.
-#' @param type `2`, or `NULL` to infer it from `outcome`.
+#' @param type `2`, `3`, `5` or `"treatment"`; `NULL` takes 2 or 5 from
+#'   `outcome`.
 #' @param start `NULL` to search for every maximum. `"2step"`, or numbers in
 #'   the order of the coefficients, to climb from there alone.
-#' @param boundaries Reserved for an interval outcome.
+#' @param boundaries The ascending limits of an interval outcome, which may
+#'   start at `-Inf` and end at `Inf`. The outcome is then a factor with a level
+#'   for each interval, or the interval's number.
+#' @param inst A one-sided formula of all the instruments, the exogenous
+#'   regressors included.
 #' @param ys,xs,yo,xo,mfs,mfo Accepted as in sampleSelection. The fields of
 #'   these names are always available, and are built when read.
 #' @param printLevel,print.level If positive, report the maxima that were found.
@@ -97,26 +123,39 @@
 #' wage <- lwage ~ educ + exper + expersq
 #' summary(heckit(works, wage, mroz))
 #' summary(selection(works, wage, mroz))
+#'
+#' # A binary outcome, an instrumented regressor, and selection on hours
+#' selection(works, wage > 5 ~ educ + exper, mroz)
+#' heckit(
+#'   update(works, ~ . - educ + motheduc + fatheduc), wage, mroz,
+#'   inst = ~ motheduc + fatheduc + exper + expersq
+#' )
+#' selection(update(works, hours ~ .), wage, mroz, type = 3)
+#'
+#' # Wages in and out of cities, among those who work
+#' selection(city ~ educ + exper + unem + huswage, list(wage, wage), mroz)
 #' @export
 selection <- function(selection, outcome, data = NULL, weights = NULL,
                       subset = NULL, method = "ml", type = NULL, start = NULL,
                       boundaries = NULL, ys = FALSE, xs = FALSE, yo = FALSE,
                       xo = FALSE, mfs = FALSE, mfo = FALSE,
                       printLevel = print.level, print.level = 0, ...,
-                      na.action = getOption("na.action"),
+                      inst = NULL, na.action = getOption("na.action"),
                       weight_type = c("sampling", "frequency"),
                       vcov = c("model", "robust"), cluster = NULL,
                       maximum = c("auto", "highest")) {
   data <- check_data(data)
+  model <- selection_model(selection, outcome, type, inst)
+  if (missing(method) && identical(model$type, 3)) method <- "2step"
   controls <- optimiser_controls(...)
   controls$method <- check_choice(method, c("ml", "2step", "model.frame"))
   controls$search <- check_choice(maximum, c("auto", "highest"))
-  model <- selection_model(selection, outcome, type)
+  check_method(method, model, boundaries)
   options <- sample_options(
     data, enquo(subset), enquo(weights), weight_type, vcov, enquo(cluster),
     na.action
   )
-  sample <- build_sample(model$formulas, model$regimes, data, options)
+  sample <- selection_sample(model, data, options, method, boundaries)
   if (method == "model.frame") {
     return(sample_frame(sample))
   }
@@ -135,19 +174,6 @@ heckit <- function(selection, outcome, data = NULL, method = "2step", ...) {
 with_call <- function(fit, call) {
   if (inherits(fit, "selfselect_fit")) fit$call <- call
   fit
-}
-
-selection_model <- function(selection, outcome, type) {
-  if (!is.null(type) && !identical(as.character(type), "2")) {
-    fail("argument", "`type` must be 2.")
-  }
-  list(
-    type = 2, regimes = c(both_regimes, selected),
-    formulas = list(
-      selection = check_formula(selection, "selection"),
-      outcome = check_formula(outcome, "outcome")
-    )
-  )
 }
 
 fit_selection <- function(sample, type, controls, call, start = NULL) {

@@ -52,6 +52,16 @@ join_layouts <- function(...) {
   Map(c, ...)
 }
 
+# Adds the positions of each equation's coefficients, and of the error terms.
+index_layout <- function(layout, equations) {
+  positions <- function(name) which(layout$component == name)
+  layout$positions <- layout$parts <- sapply(
+    equations, positions, simplify = FALSE
+  )
+  layout$errors <- setNames(positions("error"), layout$name[positions("error")])
+  layout
+}
+
 # Further arguments for the optimiser. Those that name maxLik's algorithms and
 # tolerances change nothing: every fit is Newton's method at full precision.
 optimiser_controls <- function(iterlim = control$iterlim %||% 150L, ...,
@@ -59,7 +69,7 @@ optimiser_controls <- function(iterlim = control$iterlim %||% 150L, ...,
   given <- rlang::names2(c(rlang::enexprs(...), control))
   unknown <- setdiff(given, c(
     "iterlim", "maxMethod", "tol", "reltol", "gradtol", "steptol", "lambdatol",
-    "qrtol", "qac", "print.level", "printLevel", "finalHessian"
+    "qrtol", "qac", "print.level", "printLevel", "finalHessian", "parscale"
   ))
   if (length(unknown) > 0L) {
     fail("argument", "Unknown argument: %s.", list_names(unknown))
@@ -69,6 +79,9 @@ optimiser_controls <- function(iterlim = control$iterlim %||% 150L, ...,
 
 check_start <- function(start, layout) {
   size <- length(layout$name)
+  if ("sigmaSq" %in% names(layout$errors) && length(start) == size - 3L) {
+    start <- c(start, 1, 1, 0) # The last three follow from the two before.
+  }
   if (!is.numeric(start) || length(start) != size || any(is.infinite(start))) {
     fail(
       "argument", "`start` must hold %d numbers, for %s.",

@@ -31,9 +31,15 @@ plus <- function(a, b, sign = 1) {
   derived(a$value + sign * b$value, list(a, b), list(1, sign))
 }
 
-probability <- function(index) {
-  value <- exp(normal_tails(index$value)$log_cdf)
-  derived(value, list(index), list(dnorm(index$value)))
+over <- function(a, b) {
+  value <- a$value / b$value
+  derived(value, list(a, b), list(1 / b$value, -value / b$value))
+}
+
+probability <- function(index, link = "probit") {
+  density <- if (link == "logit") dlogis else dnorm
+  value <- exp(log_cdf(index$value, link))
+  derived(value, list(index), list(density(index$value)))
 }
 
 # E[v | choice] for a standard normal v, where the choice is 1 if index + v > 0.

@@ -14,8 +14,3 @@ machine <- function() {
     simd = check_choice(simd, hardware$simd, "selfselect.simd")
   )
 }
-
-# log Phi(x), the Mills ratio phi(x) / Phi(x), and minus its derivative.
-normal_tails <- function(x) {
-  cpp_normal_tails(x, machine())
-}

@@ -82,12 +82,10 @@ model.matrix.selfselect_fit <- function(object, part = NULL, ...) {
 }
 
 second_step_matrix <- function(fit, name) {
-  sample <- fit$sample
-  index <- index_quantity(fit, "selection", fit_data(fit))
-  cbind(
-    design_matrix(sample$equations[[name]], sample$size),
-    invMillsRatio = selection_term(index, sample$regime)$value
-  )
+  x <- design_matrix(fit$sample$equations[[name]], fit$sample$size)
+  x <- cbind(x, control_values(fit, name))
+  colnames(x)[[ncol(x)]] <- fit$layout$name[[control_position(fit, name)]]
+  x
 }
 
 #' @rdname selfselect-methods

@@ -122,10 +122,13 @@ nobs.selfselect_fit <- function(object, ...) {
   sum(object$sample$counts)
 }
 
-# A two-step fit's rho follows from its other coefficients.
 free_parameters <- function(fit) {
-  redundant <- startsWith(names(fit$layout$errors) %||% "", "invMills")
-  sum(!is.na(fit$coefficients)) - sum(redundant)
+  sum(!is.na(fit$coefficients)) - sum(fit$layout$redundant)
+}
+
+# sampleSelection also counts a two-step fit's rho.
+listed_parameters <- function(fit) {
+  free_parameters(fit) + length(fit$layout$controls)
 }
 
 #' @rdname selfselect-methods

@@ -9,7 +9,19 @@
 #' | `"link"` | The selection index |
 #' | `"response"` | The probability of selection |
 #'
+#' A switching model has columns for each of its outcomes. In a treatment model,
+#' the conditional columns also switch the treatment off and on.
+#'
+#' For a binary outcome, `"unconditional"` is its index, as in sampleSelection;
+#' `"probability"` is \eqn{P(y = 1)}, and `"conditional"` that probability given
+#' each choice.
+#'
 #' A binary choice has `"link"` (the default) and `"response"`.
+#'
+#' Truncated and censored regressions have `"unconditional"` (the mean without
+#' limits), `"conditional"` (the mean between them) and `"probability"` (of
+#' lying between them). A censored one adds `"censored"`, the mean of the
+#' outcome as observed.
 #'
 #' As in sampleSelection, predictions without `newdata` are `NA` in the rows
 #' where the outcome is not observed; pass the data as `newdata` to get them.
@@ -86,7 +98,7 @@ fit_data <- function(fit, newdata = NULL) {
 }
 
 own_data <- function(sample) {
-  data <- other_data(sample, sample$columns, sample$size)
+  data <- other_data(sample, sample$columns, sample$size, sample$extras)
   data$equation <- function(name) sample$equations[[name]]
   data$mask <- function(values, regime) {
     if (is.null(regime)) values else replace(values, !is_in(sample, regime), NA)
@@ -95,7 +107,7 @@ own_data <- function(sample) {
   data
 }
 
-other_data <- function(sample, columns, size) {
+other_data <- function(sample, columns, size, extras = NULL) {
   built <- new.env()
   build <- function(equation) {
     needed <- all.vars(delete.response(equation$terms))
@@ -106,13 +118,13 @@ other_data <- function(sample, columns, size) {
     equation_on(equation, c(columns, sample$constants), size)
   }
   list(
-    size = size, columns = columns,
+    size = size, columns = columns, extras = extras,
     equation = function(name) {
       rlang::env_cache(built, name, build(sample$equations[[name]]))
     },
     with = function(changes) {
       columns[names(changes)] <- changes
-      other_data(sample, columns, size)
+      other_data(sample, columns, size, extras)
     }
   )
 }
@@ -144,11 +156,25 @@ fitted_values <- function(fit, part) {
 }
 
 residual_values <- function(fit, part, type) {
-  if (part == "outcome") {
-    return(observed_outcome(fit$sample) - fitted_values(fit, part))
+  sample <- fit$sample
+  equation <- sample$equations[[part_equations(fit, part)[[1L]]]]
+  family <- equation$family %||% if (part == "outcome") "normal" else "probit"
+  if (family %in% c("probit", "logit")) {
+    index <- index_quantity(fit, part, fit_data(fit))$value
+    residuals <- choice_residuals(
+      index, equation$response %||% sample$regime, type, family
+    )
+    return(replace(residuals, !is_in(sample, equation$regime), NA))
   }
-  index <- index_quantity(fit, "selection", fit_data(fit))$value
-  choice_residuals(index, fit$sample$regime, type)
+  if (family == "interval") {
+    fail("argument", "An interval outcome has no residuals: it is never seen.")
+  }
+  observed <- if (part == "outcome") {
+    observed_outcome(sample)
+  } else {
+    equation$response
+  }
+  as.vector(observed) - fitted_values(fit, part)
 }
 
 # Each row's response, from the outcome equation that is observed in it.

@@ -56,13 +56,15 @@ describe_maximisation <- function(fit) {
   )
 }
 
+# `format` has places for the sizes of the two regimes; NULL leaves them out.
 describe_counts <- function(fit, format, counts = fit$sample$counts) {
   counts <- format(c(sum(counts), counts), scientific = FALSE, trim = TRUE)
+  regimes <- if (!is.null(format)) phrase(format, counts[[2L]], counts[[3L]])
   c(
-    do.call(sprintf, as.list(c(paste("%s observations", format), counts))),
+    paste(c(counts[[1L]], "observations", regimes), collapse = " "),
     phrase(
       "%d free parameters (df = %s)",
-      sum(!is.na(coef(fit))), format(df.residual(fit), scientific = FALSE)
+      listed_parameters(fit), format(df.residual(fit), scientific = FALSE)
     )
   )
 }

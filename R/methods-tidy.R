@@ -82,8 +82,12 @@ augment.selfselect_fit <- function(x, data = NULL, newdata = NULL, ...) {
   }
   part <- check_part(x, NULL)
   added <- list(.fitted = fitted_values(x, part))
-  added$.resid <- residual_values(x, part, "response")
-  if (has_choice) added$.probability <- fitted_values(x, "selection")
+  if (is.null(sample$equations$outcome$boundaries)) {
+    added$.resid <- residual_values(x, part, "response")
+  }
+  if (has_choice) {
+    added$.probability <- predictions(x, "response", fit_data(x))[[1L]]$value
+  }
   if (is.null(data)) {
     return(used_rows_frame(c(sample$columns, added), sample))
   }

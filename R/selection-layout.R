@@ -1,9 +1,16 @@
 # The names and order of a selection model's coefficients: sampleSelection's.
 
 selection_layout <- function(equations, method) {
+  is_tobit <- identical(equations$selection$family, "censored")
   layout <- layout_of(equations$selection$names, "selection", "S:")
+  if (is_tobit) layout <- join_layouts(layout, layout_of("sigmaS", "error"))
   outcomes <- outcome_names(equations)
-  terms <- c(if (method != "ml") "invMillsRatio", "sigma", "rho")
+  control <- if (method != "ml") c("invMillsRatio", "residual")[[is_tobit + 1L]]
+  terms <- c(control, switch(equations[[2L]]$family,
+    probit = "rho",
+    interval = c("logSigma", "atanhRho", "sigma", "sigmaSq", "rho"),
+    c("sigma", "rho")
+  ))
   for (name in outcomes) {
     suffix <- substring(name, 8L)
     layout <- join_layouts(
@@ -12,15 +19,15 @@ selection_layout <- function(equations, method) {
       layout_of(paste0(terms, suffix), "error")
     )
   }
-  positions <- function(name) which(layout$component == name)
-  layout$positions <- sapply(
-    c("selection", outcomes), positions, simplify = FALSE
+  layout <- index_layout(layout, c("selection", outcomes))
+  layout$controls <- if (!is.null(control)) error_position(
+    layout, control, outcomes
   )
-  layout$errors <- setNames(positions("error"), layout$name[positions("error")])
-  is_mills <- layout$component == "error" & startsWith(layout$name, "invMills")
+  # The error terms that follow from the others.
+  layout$redundant <- length(layout$controls) + 3L * ("sigmaSq" %in% terms)
   layout$parts <- list(
     selection = layout$positions$selection,
-    outcome = which(layout$component %in% outcomes | is_mills)
+    outcome = sort(c(which(layout$component %in% outcomes), layout$controls))
   )
   layout
 }
@@ -34,24 +41,28 @@ error_position <- function(layout, term, name = "outcome") {
   unname(layout$errors[paste0(term, substring(name, 8L))])
 }
 
-# sampleSelection's `$param`.
+# sampleSelection's `$param`. It numbers a switching model's regimes from 1.
 selection_param <- function(fit) {
   layout <- fit$layout
   counts <- fit$sample$counts
   errors <- layout$errors
   names(errors) <- sub("invMillsRatio", "Mills", names(errors))
+  kinds <- sub("\\d$", "", names(errors))
   betas <- layout$positions
-  names(betas) <- sub(
-    "outcome", "betaO", sub("selection", "betaS", names(betas))
-  )
-  list(
-    index = c(betas, as.list(errors), list(
-      errTerms = errors, outcome = layout$parts$outcome
+  suffixes <- sub("outcome", "O", sub("selection", "S", names(betas)))
+  intercepts <- lapply(fit$sample$equations[-1L], has_intercept)
+  c(
+    list(index = c(
+      setNames(betas, paste0("beta", suffixes)), as.list(errors),
+      list(errTerms = errors[order(match(kinds, kinds))]),
+      layout$parts["outcome"]
     )),
-    oIntercept = attr(fit$sample$equations[[2L]]$terms, "intercept") == 1L,
-    NXS = length(betas[[1L]]), NXO = length(betas[[2L]]),
-    N0 = counts[[1L]], N1 = counts[[2L]], nObs = sum(counts),
-    nParam = sum(!is.na(coef(fit))), df = df.residual(fit),
-    levels = fit$sample$levels
+    setNames(intercepts, sub("O", "oIntercept", suffixes[-1L])),
+    setNames(as.list(lengths(betas)), paste0("NX", suffixes)),
+    setNames(as.list(counts), paste0("N", 0:1 + (length(betas) == 3L))),
+    list(
+      nObs = sum(counts), nParam = listed_parameters(fit),
+      df = df.residual(fit), levels = fit$sample$levels
+    )
   )
 }

@@ -37,7 +37,7 @@ likelihood_modes <- function(fit) {
 annotate_ml <- function(result, layout) {
   modes <- result$modes
   modes$chosen <- result$chosen
-  colnames(modes$rho) <- grep("^rho", names(layout$errors), value = TRUE)
+  colnames(modes$rho) <- grep("^rho\\d?$", names(layout$errors), value = TRUE)
   result$modes <- modes
   if (result$status == "converged") {
     result$notes <- c(passed_over(modes), far_from_two_step(modes))

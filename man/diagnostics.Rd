@@ -30,8 +30,9 @@ outcome's regressors explain. Near 1, little is left to identify
 \eqn{\rho}.
 }
 
-A binary choice has the Wald and likelihood-ratio tests of its slopes. Wald
-tests use the fit's own covariance.
+A model with one equation has the Wald test of its slopes, and a binary
+choice their likelihood-ratio test too. Wald tests use the fit's own
+covariance.
 }
 \examples{
 diagnostics(selection(inlf ~ educ + age + kidslt6, lwage ~ educ, mroz))

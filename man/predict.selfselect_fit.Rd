@@ -45,7 +45,19 @@ For a selection model, \code{type} is one of:
 }
 
 
+A switching model has columns for each of its outcomes. In a treatment model,
+the conditional columns also switch the treatment off and on.
+
+For a binary outcome, \code{"unconditional"} is its index, as in sampleSelection;
+\code{"probability"} is \eqn{P(y = 1)}, and \code{"conditional"} that probability given
+each choice.
+
 A binary choice has \code{"link"} (the default) and \code{"response"}.
+
+Truncated and censored regressions have \code{"unconditional"} (the mean without
+limits), \code{"conditional"} (the mean between them) and \code{"probability"} (of
+lying between them). A censored one adds \code{"censored"}, the mean of the
+outcome as observed.
 
 As in sampleSelection, predictions without \code{newdata} are \code{NA} in the rows
 where the outcome is not observed; pass the data as \code{newdata} to get them.

@@ -24,6 +24,7 @@ selection(
   printLevel = print.level,
   print.level = 0,
   ...,
+  inst = NULL,
   na.action = getOption("na.action"),
   weight_type = c("sampling", "frequency"),
   vcov = c("model", "robust"),
@@ -38,7 +39,7 @@ heckit(selection, outcome, data = NULL, method = "2step", ...)
 value, the later level of a factor, or the alphabetically later text means
 selected. \code{summary()} prints which.}
 
-\item{outcome}{A formula for the outcome.}
+\item{outcome}{A formula for the outcome, or a list of two.}
 
 \item{data}{A data frame. Variables not in it are taken from the formula's
 environment.}
@@ -49,12 +50,15 @@ searched first.}
 \item{method}{\code{"ml"}, \code{"2step"}, or \code{"model.frame"} to return only the data
 used.}
 
-\item{type}{\code{2}, or \code{NULL} to infer it from \code{outcome}.}
+\item{type}{\code{2}, \code{3}, \code{5} or \code{"treatment"}; \code{NULL} takes 2 or 5 from
+\code{outcome}.}
 
 \item{start}{\code{NULL} to search for every maximum. \code{"2step"}, or numbers in
 the order of the coefficients, to climb from there alone.}
 
-\item{boundaries}{Reserved for an interval outcome.}
+\item{boundaries}{The ascending limits of an interval outcome, which may
+start at \code{-Inf} and end at \code{Inf}. The outcome is then a factor with a level
+for each interval, or the interval's number.}
 
 \item{ys, xs, yo, xo, mfs, mfo}{Accepted as in sampleSelection. The fields of
 these names are always available, and are built when read.}
@@ -65,6 +69,9 @@ these names are always available, and are built when read.}
 \code{iterlim}: the most Newton iterations in one climb (150). maxLik's other
 settings (\code{maxMethod}, \code{tol}, \code{reltol}, \code{gradtol}) are accepted and change
 nothing, since every fit runs to full precision.}
+
+\item{inst}{A one-sided formula of all the instruments, the exogenous
+regressors included.}
 
 \item{na.action}{\code{na.omit}, \code{na.exclude} or \code{na.fail}, as in \code{\link[=lm]{lm()}}.}
 
@@ -112,6 +119,30 @@ falls outside \eqn{[-1, 1]}, it is truncated, \eqn{\sigma} becomes
 Both estimators are credible only if the selection equation has a variable
 that the outcome equation lacks. \code{\link[=diagnostics]{diagnostics()}} tests its strength.
 }
+\section{The family}{
+
+\itemize{
+\item \strong{Switching regression} (the Roy model, type 5): \code{outcome} is a list of
+two formulas, for the unselected and then the selected. Each has its own
+\eqn{\sigma} and \eqn{\rho}. In two steps, \code{invMillsRatio1} is the
+coefficient on \eqn{\phi / (1 - \Phi)}, so it equals
+\eqn{-\rho_1\sigma_1}.
+\item \strong{Treatment effects:} see \code{\link[=treatReg]{treatReg()}}.
+\item \strong{A binary outcome} (Stata's \code{heckprobit}): ML takes an outcome with two
+values to follow a probit. The two-step treats it as a number.
+\item \strong{An interval outcome:} with \code{boundaries}, the outcome says only which
+interval \eqn{y} lies in.
+\item \strong{Endogenous regressors:} with \code{inst}, the second step is two-stage least
+squares. Put the instruments in the selection equation too, unless they are
+independent of its error.
+\item \strong{Censored selection} (\code{type = 3}): the selection response is an amount,
+such as hours, and the outcome is seen where it is positive. The first step
+is a Tobit, whose scale is \code{sigmaS}, and its \code{residual} is the control.
+This
+needs no exclusion restriction.
+}
+}
+
 \section{Several maxima}{
 
 The likelihood can have several maxima, which differ in \eqn{\rho}. The fit
@@ -120,7 +151,8 @@ traces the profile over \eqn{\rho} and climbs each peak; see
 skewed, a \eqn{\rho} near 1 can fit the skewness rather than selection. So
 \code{maximum = "auto"} returns the highest interior maximum whose \eqn{\lambda}
 lies within 3 standard errors of the two-step estimate, or the nearest if
-none does. The printed fit says when it passed over a higher one.
+none does. The printed fit says when it passed over a higher one. Binary and
+interval outcomes have no two-step estimate, and take the highest.
 
 If there is no interior maximum, the fit warns, \verb{$converged} is \code{FALSE}, and
 the standard errors are \code{NA}.
@@ -148,6 +180,17 @@ works <- inlf ~ educ + exper + expersq + nwifeinc + age + kidslt6 + kidsge6
 wage <- lwage ~ educ + exper + expersq
 summary(heckit(works, wage, mroz))
 summary(selection(works, wage, mroz))
+
+# A binary outcome, an instrumented regressor, and selection on hours
+selection(works, wage > 5 ~ educ + exper, mroz)
+heckit(
+  update(works, ~ . - educ + motheduc + fatheduc), wage, mroz,
+  inst = ~ motheduc + fatheduc + exper + expersq
+)
+selection(update(works, hours ~ .), wage, mroz, type = 3)
+
+# Wages in and out of cities, among those who work
+selection(city ~ educ + exper + unem + huswage, list(wage, wage), mroz)
 }
 \references{
 Heckman, J. J. (1979). Sample selection bias as a specification error.

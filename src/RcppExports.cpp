@@ -85,16 +85,31 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
-// cpp_fit_choice
-Rcpp::List cpp_fit_choice(const Rcpp::List& sample, const Rcpp::List& controls, const Rcpp::List& request, const Rcpp::List& machine);
-RcppExport SEXP _selfselect_cpp_fit_choice(SEXP sampleSEXP, SEXP controlsSEXP, SEXP requestSEXP, SEXP machineSEXP) {
+// cpp_kernel
+Rcpp::List cpp_kernel(const std::string& name, const Rcpp::List& indexes, SEXP scalars, const Rcpp::List& data, double sign, const Rcpp::List& machine);
+RcppExport SEXP _selfselect_cpp_kernel(SEXP nameSEXP, SEXP indexesSEXP, SEXP scalarsSEXP, SEXP dataSEXP, SEXP signSEXP, SEXP machineSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const std::string& >::type name(nameSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type indexes(indexesSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type scalars(scalarsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type data(dataSEXP);
+    Rcpp::traits::input_parameter< double >::type sign(signSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type machine(machineSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_kernel(name, indexes, scalars, data, sign, machine));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_fit_margin
+Rcpp::List cpp_fit_margin(const Rcpp::List& sample, const Rcpp::List& controls, const Rcpp::List& request, const Rcpp::List& machine);
+RcppExport SEXP _selfselect_cpp_fit_margin(SEXP sampleSEXP, SEXP controlsSEXP, SEXP requestSEXP, SEXP machineSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< const Rcpp::List& >::type sample(sampleSEXP);
     Rcpp::traits::input_parameter< const Rcpp::List& >::type controls(controlsSEXP);
     Rcpp::traits::input_parameter< const Rcpp::List& >::type request(requestSEXP);
     Rcpp::traits::input_parameter< const Rcpp::List& >::type machine(machineSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_fit_choice(sample, controls, request, machine));
+    rcpp_result_gen = Rcpp::wrap(cpp_fit_margin(sample, controls, request, machine));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -119,7 +134,8 @@ static const R_CallMethodDef CallEntries[] = {
     {"_selfselect_cpp_linear_index", (DL_FUNC) &_selfselect_cpp_linear_index, 4},
     {"_selfselect_cpp_normal_tails", (DL_FUNC) &_selfselect_cpp_normal_tails, 2},
     {"_selfselect_cpp_row_variances", (DL_FUNC) &_selfselect_cpp_row_variances, 4},
-    {"_selfselect_cpp_fit_choice", (DL_FUNC) &_selfselect_cpp_fit_choice, 4},
+    {"_selfselect_cpp_kernel", (DL_FUNC) &_selfselect_cpp_kernel, 6},
+    {"_selfselect_cpp_fit_margin", (DL_FUNC) &_selfselect_cpp_fit_margin, 4},
     {"_selfselect_cpp_fit_selection", (DL_FUNC) &_selfselect_cpp_fit_selection, 4},
     {NULL, NULL, 0}
 };

@@ -13,6 +13,8 @@ namespace selfselect::r {
 Executor as_executor(const Rcpp::List& machine);
 
 Column as_column(SEXP values);
+// NULL is 0, and a single number is a constant.
+Variable as_variable(SEXP values);
 Regime as_regime(SEXP regime);
 Variables as_design(const Rcpp::List& equation);
 Equation as_equation(const Rcpp::List& equation);

@@ -1,3 +1,4 @@
+#include <map>
 #include <string>
 
 #include "bindings.h"
@@ -37,8 +38,17 @@ Regime as_regime(SEXP regime) {
 
 namespace {
 
-Variable as_variable(SEXP values) {
-  return Rf_isNull(values) == TRUE ? Variable() : Variable(as_column(values));
+SEXP optional(const Rcpp::List& list, const char* name) {
+  return list.containsElementNamed(name) ? SEXP(list[name]) : R_NilValue;
+}
+
+Family as_family(SEXP family) {
+  if (Rf_isNull(family) == TRUE) return Family::kProbit;
+  static const std::map<std::string, Family> kFamilies{
+      {"normal", Family::kNormal},       {"probit", Family::kProbit},
+      {"logit", Family::kLogit},         {"censored", Family::kCensored},
+      {"truncated", Family::kTruncated}, {"interval", Family::kInterval}};
+  return kFamilies.at(Rcpp::as<std::string>(family));
 }
 
 Groups as_groups(const Rcpp::List& groups) {
@@ -46,6 +56,12 @@ Groups as_groups(const Rcpp::List& groups) {
 }
 
 }  // namespace
+
+Variable as_variable(SEXP values) {
+  if (Rf_isNull(values) == TRUE) return {};
+  if (Rf_xlength(values) > 1) return Variable(as_column(values));
+  return combine({Variable::one()}, as_vector(values));
+}
 
 Variables as_design(const Rcpp::List& equation) {
   const Rcpp::List values = equation["values"];
@@ -62,13 +78,24 @@ Variables as_design(const Rcpp::List& equation) {
 }
 
 Equation as_equation(const Rcpp::List& equation) {
-  return {as_design(equation), as_variable(equation["offset"]),
-          as_variable(equation["response"]), as_regime(equation["regime"])};
+  SEXP instruments = optional(equation, "instruments");
+  return {
+      as_design(equation),
+      as_variable(equation["offset"]),
+      as_variable(optional(equation, "response")),
+      as_regime(equation["regime"]),
+      as_family(optional(equation, "family")),
+      as_variable(optional(equation, "lower")),
+      as_variable(optional(equation, "upper")),
+      Rf_isNull(instruments) == TRUE ? Variables() : as_design(instruments)};
 }
 
 std::vector<Equation> as_equations(const Rcpp::List& equations) {
   std::vector<Equation> converted;
-  for (SEXP equation : equations) converted.push_back(as_equation(equation));
+  for (SEXP equation : equations) {
+    converted.push_back(as_equation(equation));
+    converted.back().number = static_cast<int>(converted.size()) - 1;
+  }
   return converted;
 }
 

@@ -1,5 +1,6 @@
 // Entry points for building designs and predicting from them.
 #include <algorithm>
+#include <string>
 #include <thread>
 
 #include "bindings.h"
@@ -17,13 +18,9 @@ std::vector<ScoreTerm> as_gradient(const Rcpp::List& terms) {
   std::vector<ScoreTerm> gradient;
   for (const Rcpp::List term : terms) {
     SEXP equation = term["equation"];
-    SEXP slope = term["slope"];
     gradient.push_back({Rf_isNull(equation) == TRUE ? Variables{Variable::one()}
                                                     : r::as_design(equation),
-                        Rf_xlength(slope) == 1
-                            ? combine({Variable::one()}, r::as_vector(slope))
-                            : Variable(r::as_column(slope)),
-                        kBothRegimes});
+                        r::as_variable(term["slope"]), kBothRegimes});
   }
   return gradient;
 }
@@ -128,4 +125,45 @@ Rcpp::NumericVector cpp_row_variances(const Rcpp::List& terms,
       Matrix::Map(covariance.begin(), covariance.nrow(), covariance.ncol()),
       rows_present(values, executor), executor, variances.begin());
   return variances;
+}
+
+// A kernel's value in each row, and then its derivative in each input.
+// [[Rcpp::export(rng = false)]]
+Rcpp::List cpp_kernel(const std::string& name, const Rcpp::List& indexes,
+                      SEXP scalars, const Rcpp::List& data, double sign,
+                      const Rcpp::List& machine) {
+  const Executor executor = r::as_executor(machine);
+  const simd::Kernel kind = name == "interval" ? simd::Kernel::kInterval
+                                               : simd::Kernel::kSelectedBinary;
+  const Vector parameters = r::as_vector(scalars);
+  Variables variables;
+  for (SEXP values : indexes) variables.push_back(r::as_variable(values));
+  const Index index_count = length(variables);
+  for (SEXP values : data) variables.push_back(r::as_variable(values));
+  const R_xlen_t size = Rf_xlength(indexes[0]);
+  Rcpp::List results;
+  std::vector<double*> columns;
+  for (Index k = 0; k <= index_count + parameters.size(); ++k) {
+    Rcpp::NumericVector column(size);
+    results.push_back(column);
+    columns.push_back(column.begin());
+  }
+  for_each_tile(
+      Table(Rows::all(size), variables), executor, [&](const Tile& tile) {
+        simd::KernelTile kernel;
+        kernel.sign = sign;
+        kernel.weight = tile.weight;
+        for (Index k = 0; k < index_count; ++k) {
+          tile.array(kernel.index[k].values) = tile.column(k);
+        }
+        std::copy_n(parameters.data(), parameters.size(), kernel.scalar);
+        std::copy(tile.columns.begin() + index_count, tile.columns.end(),
+                  kernel.data);
+        executor.simd.evaluate(kind, kernel, tile.size);
+        tile.scatter(kernel.value.values, columns[0]);
+        for (Index k = 1; k < length(columns); ++k) {
+          tile.scatter(kernel.first[k - 1].values, columns[k]);
+        }
+      });
+  return results;
 }

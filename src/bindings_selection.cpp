@@ -10,21 +10,23 @@ using Rcpp::Named;
 
 namespace {
 
-// Sums of squares, from which R takes R-squared for the response and the
-// control. `centre` is the number of leading columns that are an intercept.
 Rcpp::List wrap_steps(const std::vector<SecondStep>& steps) {
   Rcpp::List wrapped;
   for (const SecondStep& step : steps) {
     const Basis& basis = step.basis;
-    const Index centre = basis.columns[0].is_one() ? 1 : 0;
-    const auto r_squared = [&](Index column) {
-      return 1 - basis.residual_squares(column, basis.head(column).size()) /
-                     basis.residual_squares(column, centre);
+    const Index intercepts = basis.columns[0].is_one() ? 1 : 0;
+    const auto r_squared = [&](Index column, double residual_squares) {
+      return 1 - residual_squares / basis.residual_squares(column, intercepts);
     };
+    const Index control = step.control_column();
     wrapped.push_back(Rcpp::List::create(
-        Named("r_squared") = r_squared(step.response_column()),
-        Named("control_r_squared") = r_squared(step.control_column()),
-        Named("untruncated_rho") = step.untruncated_rho));
+        Named("r_squared") = r_squared(step.response_column(),
+                                       step.residual_coordinates.squaredNorm()),
+        Named("control_r_squared") = r_squared(
+            control,
+            basis.residual_squares(control, basis.head(control).size())),
+        Named("untruncated_rho") =
+            step.is_identified() ? step.untruncated_rho() : NAN));
   }
   return wrapped;
 }
@@ -54,13 +56,13 @@ Search as_search(const std::string& name) {
 }  // namespace
 
 // [[Rcpp::export(rng = false)]]
-Rcpp::List cpp_fit_choice(const Rcpp::List& sample, const Rcpp::List& controls,
+Rcpp::List cpp_fit_margin(const Rcpp::List& sample, const Rcpp::List& controls,
                           const Rcpp::List& request,
                           const Rcpp::List& machine) {
   return r::catch_failure([&] {
     const Executor executor = r::as_executor(machine);
     const Sample rows = r::as_sample(sample);
-    const ChoiceFit fit = fit_choice(r::as_equations(sample["equations"])[0],
+    const MarginFit fit = fit_margin(r::as_equations(sample["equations"])[0],
                                      rows, r::as_controls(controls), executor);
     return r::wrap(fit.estimate, rows, request, executor);
   });
@@ -80,7 +82,10 @@ Rcpp::List cpp_fit_selection(const Rcpp::List& sample,
     const Controls given = r::as_controls(controls);
     const ChoiceFit choice =
         fit_choice(all[0], rows, is_ml ? Controls{} : given, executor);
-    const auto steps = fit_second_steps(choice, outcomes, rows, executor);
+    std::vector<SecondStep> steps;
+    if (outcomes[0].family == Family::kNormal) {
+      steps = fit_second_steps(choice, outcomes, rows, executor);
+    }
     Rcpp::List result;
     if (is_ml) {
       const SelectionMl fit =
@@ -92,7 +97,9 @@ Rcpp::List cpp_fit_selection(const Rcpp::List& sample,
       result["chosen"] = static_cast<int>(fit.chosen) + 1;
       result["independent_log_likelihood"] = fit.independent_log_likelihood;
     } else {
-      result = r::wrap(two_step_estimate(choice, steps, rows, executor), rows,
+      const Estimate estimate =
+          two_step_estimate(choice, steps, rows, executor);
+      result = r::wrap(in_reported_terms(estimate, choice, steps), rows,
                        request, executor);
     }
     result["steps"] = wrap_steps(steps);

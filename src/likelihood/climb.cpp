@@ -7,6 +7,8 @@ namespace {
 
 constexpr double kRoughTolerance = 0.02;
 constexpr Index kLadderRatio = 20;
+constexpr double kPlateauTheta = 1.5;
+constexpr double kPlateauVariance = 1e4;
 
 Ascent run_newton(const Likelihood& likelihood, const Vector& start,
                   double tolerance, int max_iterations,
@@ -16,6 +18,20 @@ Ascent run_newton(const Likelihood& likelihood, const Vector& start,
       start,
       {tolerance * likelihood.unit(), max_iterations, fixed,
        likelihood.correlations()});
+}
+
+// With a discrete outcome, the likelihood can level off well before |rho| = 1.
+// A climb that stops on that plateau has reached the boundary.
+bool has_flattened(const Likelihood& likelihood, const Ascent& ascent) {
+  if (ascent.status == Status::kIterationLimit) return false;
+  for (const Index j : likelihood.correlations()) {
+    if (std::abs(ascent.at[j]) < kPlateauTheta) continue;
+    if (!ascent.converged()) return true;
+    const double variance =
+        ascent.factor.solve(Vector::Unit(ascent.at.size(), j))[j];
+    if (variance * likelihood.unit() > kPlateauVariance) return true;
+  }
+  return false;
 }
 
 }  // namespace
@@ -35,8 +51,12 @@ Ascent climb(const Likelihood& likelihood, const Vector& start,
              const std::vector<Index>& fixed) {
   const auto rows = static_cast<double>(likelihood.largest_block());
   const double tolerance = std::clamp(1e-19 * rows * rows, 1e-15, 1e-8);
-  return run_newton(likelihood, start, tolerance, max_iterations, fixed,
-                    executor);
+  Ascent ascent =
+      run_newton(likelihood, start, tolerance, max_iterations, fixed, executor);
+  if (fixed.empty() && has_flattened(likelihood, ascent)) {
+    ascent.status = Status::kBoundary;
+  }
+  return ascent;
 }
 
 Vector approach(const Likelihood& likelihood, const Vector& start,

@@ -175,22 +175,44 @@ Evaluation Likelihood::evaluate(const Vector& parameters,
   return total;
 }
 
-std::vector<ScoreTerm> Likelihood::scores(const Vector& parameters,
-                                          Index column_size,
-                                          const Executor& executor) const {
+void Likelihood::for_each_unweighted(
+    const Vector& parameters, const Executor& executor,
+    const std::function<void(const Block&, const Tile&,
+                             const simd::KernelTile&)>& visit) const {
   std::vector<const Table*> tables;
   for (const Layout& layout : layouts_) tables.push_back(&layout.table);
-  std::vector<Vector> slopes(inputs_.size());
-  for (Vector& slope : slopes) slope.resize(column_size);
   sum_tiles(tables, 0, kKernelCost, executor,
             [&](Index b, const Tile& tile, double*) {
               simd::KernelTile kernel;
               run_kernel(b, parameters, tile, tile.ones, executor.simd, kernel);
-              const simd::Line* first = kernel.first;
-              for (const Index input : blocks_[b].inputs) {
-                tile.scatter((first++)->values, slopes[input].data());
-              }
+              visit(blocks_[b], tile, kernel);
             });
+}
+
+Vector Likelihood::curvatures(const Vector& parameters, Index column_size,
+                              const Executor& executor) const {
+  Vector values(column_size);
+  for_each_unweighted(
+      parameters, executor,
+      [&](const Block&, const Tile& tile, const simd::KernelTile& kernel) {
+        tile.scatter(kernel.second[0][0].values, values.data());
+      });
+  return values;
+}
+
+std::vector<ScoreTerm> Likelihood::scores(const Vector& parameters,
+                                          Index column_size,
+                                          const Executor& executor) const {
+  std::vector<Vector> slopes(inputs_.size());
+  for (Vector& slope : slopes) slope.resize(column_size);
+  for_each_unweighted(parameters, executor,
+                      [&](const Block& block, const Tile& tile,
+                          const simd::KernelTile& kernel) {
+                        const simd::Line* first = kernel.first;
+                        for (const Index input : block.inputs) {
+                          tile.scatter((first++)->values, slopes[input].data());
+                        }
+                      });
   std::vector<ScoreTerm> terms;
   for (Index k = 0; k < length(inputs_); ++k) {
     std::vector<Regime> regimes;

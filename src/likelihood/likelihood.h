@@ -44,6 +44,9 @@ class Likelihood {
   Evaluation evaluate(const Vector& parameters, const Executor& executor) const;
   std::vector<ScoreTerm> scores(const Vector& parameters, Index column_size,
                                 const Executor& executor) const;
+  // Minus each row's second derivative in the first input, unweighted.
+  Vector curvatures(const Vector& parameters, Index column_size,
+                    const Executor& executor) const;
   // An estimate of this likelihood from at most `rows` rows of each block.
   Likelihood thinned(Index rows, const simd::Routines& simd) const;
 
@@ -59,6 +62,10 @@ class Likelihood {
   double run_kernel(Index block, const Vector& parameters, const Tile& tile,
                     const double* weight, const simd::Routines& simd,
                     simd::KernelTile& kernel) const;
+  void for_each_unweighted(
+      const Vector& parameters, const Executor& executor,
+      const std::function<void(const Block&, const Tile&,
+                               const simd::KernelTile&)>& visit) const;
   void accumulate(Index block, const Tile& tile, const simd::KernelTile& kernel,
                   const simd::Routines& simd, double* sums) const;
   void add_block_sums(Index block, const double* sums, Evaluation& total) const;

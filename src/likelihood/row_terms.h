@@ -47,6 +47,7 @@ double evaluate_tile(KernelTile& tile, int size) {
     const auto terms = kernel(index, data);
     const Pack weight = load(tile.weight + r);
     total += weight * terms.value;
+    store(tile.value.values + r, terms.value);
     store_derivatives(terms, weight, r, tile);
   }
   return sum_lanes(total);

@@ -1,26 +1,15 @@
-// The binary choice: a model of its own, and the first step of the others.
+// Maximum likelihood for one equation: a binary choice, or a normal outcome
+// that is censored, truncated or known by its interval.
 #pragma once
 
-#include <memory>
-
-#include "models/model.h"
+#include "models/margin.h"
 
 namespace selfselect {
 
-struct ChoiceFit {
-  Basis basis;    // Without the directions that separation leaves free.
-  Vector anchor;  // The raw coefficients' position in those directions.
-  Input index;    // The working columns, and the offset with the anchor.
-  Ascent ascent;
-  Estimate estimate;
+MarginFit fit_margin(const Equation& equation, const Sample& sample,
+                     const Controls& controls, const Executor& executor);
 
-  Variable fitted_index() const {
-    return combine(index.design, ascent.at) + index.offset;
-  }
-  // Raw coefficients from working ones, with NaN where aliased.
-  Vector report(const Vector& working) const;
-};
-
+// The same for the equation that decides the regimes, both of which must occur.
 ChoiceFit fit_choice(const Equation& equation, const Sample& sample,
                      const Controls& controls, const Executor& executor);
 

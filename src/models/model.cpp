@@ -15,6 +15,19 @@ Vector without_aliased(const Vector& coefficients) {
   return coefficients.array().isNaN().select(0, coefficients);
 }
 
+Estimate reexpress(Estimate estimate, Vector coefficients,
+                   const Matrix& jacobian) {
+  estimate.coefficients = std::move(coefficients);
+  estimate.vcov = sandwich(jacobian, estimate.vcov);
+  estimate.influence = [inner = std::move(estimate.influence),
+                        jacobian](const Executor& executor) {
+    Influence influence = inner(executor);
+    influence.bread = product(jacobian, influence.bread);
+    return influence;
+  };
+  return estimate;
+}
+
 Estimate likelihood_estimate(std::shared_ptr<const Likelihood> likelihood,
                              const Ascent& ascent, Vector coefficients,
                              const Matrix& jacobian, const Sample& sample) {

@@ -3,6 +3,7 @@
 
 #include <cmath>
 #include <functional>
+#include <memory>
 #include <vector>
 
 #include "design/basis.h"
@@ -11,11 +12,25 @@
 
 namespace selfselect {
 
+enum class Family {
+  kNormal,
+  kProbit,
+  kLogit,
+  kCensored,
+  kTruncated,
+  kInterval
+};
+
 struct Equation {
   Variables design;
   Variable offset;
-  Variable response;
+  Variable response;  // For an interval, a value inside it to start from.
   Regime regime = kBothRegimes;  // Where the equation is observed.
+  Family family = Family::kProbit;
+  Variable lower = {};  // Limits, for the families that have them.
+  Variable upper = {};
+  Variables instruments = {};  // None if the regressors are exogenous.
+  int number = 0;              // Its place in the model, for messages.
 };
 
 struct Controls {
@@ -41,6 +56,11 @@ Vector mark_aliased(const Basis& basis, Vector raw);
 
 // Coefficients fit to start from: 0 in place of NaN.
 Vector without_aliased(const Vector& coefficients);
+
+// The same estimate in other coefficients, which have these derivatives in the
+// present ones.
+Estimate reexpress(Estimate estimate, Vector coefficients,
+                   const Matrix& jacobian);
 
 // The estimate at the top of a likelihood. `jacobian` is the derivative of the
 // reported coefficients in the likelihood's parameters.

@@ -14,6 +14,7 @@ constexpr double kGrid[] = {0.2, 0.45, 0.75, 1.1, 1.5, 1.95, 2.45, 3,
 // Beyond this theta, a profile that is low and falling is not followed: rows
 // that contradict |rho| = 1 then dominate it, and cost ever more.
 constexpr double kNearBoundary = 3;
+constexpr double kLevel = 1e-6;
 constexpr int kCubicSteps = 16;
 
 // The maximiser moves about linearly in asin(rho), even near the boundary.
@@ -63,8 +64,12 @@ Profile trace_side(const Likelihood& likelihood, const ProfilePoint& origin,
     const bool is_hopeless =
         side * point->slope < 0 &&
         point->value < best - kImplausible * likelihood.unit();
+    const bool is_level = std::abs(point->slope) < kLevel * likelihood.unit();
     points.push_back(std::move(*point));
-    if (theta >= kNearBoundary && is_hopeless) break;
+    if (theta < kNearBoundary) continue;
+    if (is_level)
+      points.back().slope = side * kLevel;  // It ends at the boundary.
+    if (is_level || is_hopeless) break;
   }
   return points;
 }

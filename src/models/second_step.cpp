@@ -29,51 +29,82 @@ void compute_control(const ChoiceFit& choice, const Sample& sample,
   step.control = Variable(std::move(control));
 }
 
-// Var(residual) = sigma^2 - lambda^2 delta. If that puts rho outside [-1, 1],
-// rho is truncated and sigma follows from lambda = rho sigma.
-void estimate_error_terms(double residual_squares, SecondStep& step) {
-  const double lambda = step.lambda();
-  step.sigma =
-      std::sqrt((residual_squares + lambda * lambda * step.total_delta) /
-                step.total_weight);
-  step.untruncated_rho = lambda / step.sigma;
-  step.rho = std::clamp(step.untruncated_rho, -1.0, 1.0);
-  if (step.is_truncated()) step.sigma = std::abs(lambda);
+// Two-stage least squares, with the control as its own instrument.
+void instrument(const Equation& outcome, const Rows& rows,
+                const Executor& executor, SecondStep& step) {
+  const Index size = step.regressors.size();
+  Variables columns = outcome.instruments;
+  columns.push_back(step.control);
+  const Index count = length(columns);
+  append(columns, step.regressors.columns);
+  columns.push_back(outcome.response - outcome.offset);
+  const Basis joint = make_basis(columns, rows, executor);
+  const Basis own = joint.head(count);
+  const Matrix across =
+      joint.coordinates.block(0, count, own.size(), size).transpose();
+  step.predicted_gram = outer(across);
+  const Cholesky factor(step.predicted_gram);
+  if (!(sandwich(step.regressors.root, factor.inverse()).trace() < 1e12)) {
+    throw Failure{"too_few_instruments", outcome.number};
+  }
+  const Matrix slopes = solve_upper(own.root, across.transpose());
+  for (Index j = 0; j < size; ++j) {
+    step.predicted[j] = combine(own.columns, slopes.col(j));
+  }
+  step.control_slopes = product(own.to_raw(), slopes).row(count - 1);
+  step.working = factor.solve(product(
+      across, Vector(joint.coordinates.col(count + size).head(own.size()))));
 }
 
 SecondStep fit_second_step(const ChoiceFit& choice, const Equation& outcome,
-                           int number, const Sample& sample,
-                           const Executor& executor) {
+                           const Sample& sample, const Executor& executor) {
   const Rows& rows = sample.rows[outcome.regime];
   SecondStep step;
   step.regime = outcome.regime;
-  step.total_weight = rows.total_weight();
-  compute_control(choice, sample, executor, step);
+  step.total_weight = step.total_delta = rows.total_weight();
+  if (choice.has_scale()) {
+    step.control = combine(first_step_columns(choice), -choice.ascent.at);
+  } else {
+    compute_control(choice, sample, executor, step);
+  }
   const Variable response = outcome.response - outcome.offset;
   Variables columns = outcome.design;
   append(columns, {step.control, response});
   step.basis = make_basis(columns, rows, executor);
+  check_residual(outcome, step.basis, rows);
   step.regressors = step.basis.head(step.response_column());
-  const Index size = step.regressors.size();
-  if (!step.basis.keeps(step.response_column())) {
-    throw Failure{rows.size() <= size ? "too_few_rows" : "perfect_fit", number};
-  }
   if (!step.is_identified()) return step;
+  const Index size = step.regressors.size();
+  step.predicted = step.regressors.columns;
+  step.predicted_gram = outer(step.regressors.root.transpose());
+  step.control_slopes = Vector::Unit(size, size - 1);
   step.working = step.basis.regress(step.response_column(), size);
+  if (!outcome.instruments.empty()) instrument(outcome, rows, executor, step);
   step.residual = response - combine(step.regressors.columns, step.working);
-  estimate_error_terms(
-      step.basis.residual_squares(step.response_column(), size), step);
+  step.residual_coordinates =
+      step.basis.coordinates.col(step.response_column());
+  step.residual_coordinates.head(size) -=
+      product(step.regressors.root, step.working);
+  // Var(residual) = sigma^2 - lambda^2 delta
+  step.untruncated_sigma =
+      std::sqrt((step.residual_coordinates.squaredNorm() +
+                 step.lambda() * step.lambda() * step.total_delta) /
+                step.total_weight);
   return step;
 }
 
 }  // namespace
 
 Vector SecondStep::report() const {
-  Vector coefficients(regressors.raw_size() + 2);
-  coefficients << mark_aliased(regressors,
-                               product(regressors.to_raw(), working)),
-      sigma, rho;
-  return coefficients;
+  const Vector raw = product(regressors.to_raw(), working);
+  return concatenate(mark_aliased(regressors, raw),
+                     Eigen::Vector2d(sigma(), rho()));
+}
+
+Variables first_step_columns(const ChoiceFit& choice) {
+  Variables columns = choice.index.design;
+  if (choice.has_scale()) columns.push_back(Variable() - choice.response);
+  return columns;
 }
 
 std::vector<SecondStep> fit_second_steps(const ChoiceFit& choice,
@@ -81,9 +112,9 @@ std::vector<SecondStep> fit_second_steps(const ChoiceFit& choice,
                                          const Sample& sample,
                                          const Executor& executor) {
   std::vector<SecondStep> steps;
+  steps.reserve(outcomes.size());
   for (const Equation& outcome : outcomes) {
-    const int number = static_cast<int>(steps.size()) + 1;
-    steps.push_back(fit_second_step(choice, outcome, number, sample, executor));
+    steps.push_back(fit_second_step(choice, outcome, sample, executor));
   }
   return steps;
 }

@@ -1,6 +1,7 @@
 #include "models/selection_ml.h"
 
 #include <algorithm>
+#include <optional>
 
 #include "models/maxima.h"
 #include "models/selection_model.h"
@@ -70,27 +71,28 @@ SelectionMl fit_selection_ml(const ChoiceFit& choice,
                              const Controls& controls,
                              const Executor& executor) {
   SelectionMl fit;
-  if (std::all_of(steps.begin(), steps.end(),
-                  std::mem_fn(&SecondStep::is_identified))) {
-    fit.two_step = two_step_estimate(choice, steps, sample, executor);
+  std::optional<Estimate> two_step;
+  if (!steps.empty() && std::all_of(steps.begin(), steps.end(),
+                                    std::mem_fn(&SecondStep::is_identified))) {
+    two_step = two_step_estimate(choice, steps, sample, executor);
   }
   const SelectionModel model(choice, outcomes, steps, sample, executor);
   const Likelihood& likelihood = model.likelihood();
+  const Vector origin = model.independent_point();
+  const Vector guess = two_step ? model.two_step_point(steps) : origin;
   Maxima maxima;
   if (search != Search::kClimb) {
-    maxima =
-        find_maxima(likelihood, model.independent_point(),
-                    model.two_step_point(), controls.max_iterations, executor);
+    maxima = find_maxima(likelihood, origin, guess, controls.max_iterations,
+                         executor);
   }
-  fit.modes = describe(maxima, model, steps, fit.two_step);
+  fit.modes = describe(maxima, model, steps, two_step);
   if (std::none_of(fit.modes.begin(), fit.modes.end(), agrees)) {
-    const Vector start = controls.start.size() > 0
-                             ? model.point_of(controls.start)
-                             : model.two_step_point();
+    const Vector start =
+        controls.start.size() > 0 ? model.point_of(controls.start) : guess;
     add_maximum(likelihood,
                 climb(likelihood, start, controls.max_iterations, executor),
                 maxima);
-    fit.modes = describe(maxima, model, steps, fit.two_step);
+    fit.modes = describe(maxima, model, steps, two_step);
   }
   if (maxima.empty()) throw Failure{"no_likelihood"};
   fit.chosen = choose(fit.modes, search);

@@ -1,7 +1,6 @@
 // Maximum likelihood for selection models: finds the maxima and chooses one.
 #pragma once
 
-#include <optional>
 #include <vector>
 
 #include "models/second_step.h"
@@ -25,7 +24,6 @@ struct Mode {
 
 struct SelectionMl {
   Estimate estimate;
-  std::optional<Estimate> two_step;
   std::vector<Mode> modes;  // Highest first.
   Index chosen = 0;
   double independent_log_likelihood = NAN;

@@ -1,13 +1,46 @@
 #include "models/selection_model.h"
 
 #include <algorithm>
+#include <numeric>
 #include <utility>
 
 namespace selfselect {
 namespace {
 
 constexpr double kLargestStartingRho = 0.99;
-constexpr double kLogRoot2PiE = 1.4189385332046727;
+
+void observe(const Equation& outcome, const MarginFit& margin,
+             Index first_input, Block& block) {
+  block.inputs.resize(margin.inputs().size() + 2);
+  std::iota(block.inputs.begin() + 1, block.inputs.end(), first_input);
+  block.kernel = margin.has_scale() ? simd::Kernel::kSelectedNormal
+                                    : simd::Kernel::kSelectedBinary;
+  block.data = margin.shifted({outcome.response});
+  if (outcome.family == Family::kInterval) {
+    block.kernel = simd::Kernel::kSelectedInterval;
+    block.data = margin.shifted({outcome.lower, outcome.upper});
+  }
+}
+
+// Appends an outcome's parameters, from its beta, any sigma, and rho.
+void append_parameters(const MarginFit& margin, const Vector& reported,
+                       double rho, Vector& point) {
+  point = concatenate(concatenate(point, margin.place(reported)),
+                      Vector::Constant(1, std::atanh(rho)));
+}
+
+Estimate with_interval_terms(Estimate estimate) {
+  const Index kept = estimate.coefficients.size() - 2;
+  const double sigma = estimate.coefficients[kept];
+  const double rho = estimate.coefficients[kept + 1];
+  Vector terms(5);
+  terms << std::log(sigma), std::atanh(rho), sigma, sigma * sigma, rho;
+  Matrix slopes(5, 2);
+  slopes << 1 / sigma, 0, 0, 1 / (1 - rho * rho), 1, 0, 2 * sigma, 0, 0, 1;
+  Vector coefficients = concatenate(estimate.coefficients.head(kept), terms);
+  return reexpress(std::move(estimate), std::move(coefficients),
+                   block_diagonal(Matrix::Identity(kept, kept), slopes));
+}
 
 }  // namespace
 
@@ -15,8 +48,8 @@ SelectionModel::SelectionModel(const ChoiceFit& choice,
                                const std::vector<Equation>& outcomes,
                                const std::vector<SecondStep>& steps,
                                const Sample& sample, const Executor& executor)
-    : choice_(choice), steps_(steps) {
-  std::vector<Input> inputs{choice.index};
+    : choice_(choice) {
+  std::vector<Input> inputs = choice.inputs();
   std::vector<Block> blocks;
   for (const Regime regime : {kUnselected, kSelected}) {
     blocks.push_back({simd::Kernel::kProbit,
@@ -25,120 +58,99 @@ SelectionModel::SelectionModel(const ChoiceFit& choice,
                       {Variable(sample.selected)},
                       sample.rows[regime]});
   }
-  Index first = choice.basis.size();
-  for (Index k = 0; k < length(steps); ++k) {
-    const SecondStep& step = steps[k];
-    const Basis basis = step.basis.head(step.control_column());
-    const Index y = step.response_column();
-    const double squares = step.basis.residual_squares(y, basis.size());
-    outcomes_.push_back({basis, step.basis.regress(y, basis.size()),
-                         std::sqrt(squares / step.total_weight), first});
-    first += basis.size() + 2;
-    const Variable residual =
-        outcomes[k].response - outcomes[k].offset -
-        combine(basis.columns, outcomes_.back().least_squares);
-    const Index index = length(inputs);
-    append(inputs, {{Input::kIndex, basis.columns},
-                    {Input::kScalar},
-                    {Input::kCorrelation}});
+  for (Index k = 0; k < length(outcomes); ++k) {
+    const Equation& outcome = outcomes[k];
+    outcomes_.push_back(
+        steps.empty() ? fit_margin(outcome, sample, {}, executor)
+                      : least_squares_margin(outcome, steps[k].basis,
+                                             sample.rows[outcome.regime]));
     for (Block& block : blocks) {
-      if (!covers(step.regime, block.regime)) continue;
-      block.kernel = simd::Kernel::kSelectedNormal;
-      block.inputs = {0, index, index + 1, index + 2};
-      block.data = {residual};
+      if (!covers(outcome.regime, block.regime)) continue;
+      observe(outcome, outcomes_.back(), length(inputs), block);
     }
+    append(inputs, outcomes_.back().inputs());
+    inputs.push_back({Input::kCorrelation});
   }
   likelihood_ = std::make_shared<const Likelihood>(
       std::move(inputs), std::move(blocks), executor.simd);
 }
 
-void SelectionModel::Outcome::place(const Vector& working, double sigma,
-                                    double rho, Vector& point) const {
-  point.segment(first, basis.size()) = (working - least_squares) / sigma;
-  point[tau()] = 1 / sigma;
-  point[tau() + 1] = std::atanh(rho);
-}
-
 Vector SelectionModel::independent_point() const {
-  Vector point(likelihood_->size());
-  point.head(choice_.basis.size()) = choice_.ascent.at;
-  for (const Outcome& outcome : outcomes_) {
-    outcome.place(outcome.least_squares, outcome.residual_sd, 0, point);
+  Vector point = choice_.ascent.at;
+  for (const MarginFit& outcome : outcomes_) {
+    point = concatenate(concatenate(point, outcome.ascent.at), Vector::Zero(1));
   }
   return point;
 }
 
 double SelectionModel::independent_value() const {
   double value = choice_.ascent.top.value;
-  for (Index k = 0; k < length(steps_); ++k) {
-    value -= steps_[k].total_weight *
-             (kLogRoot2PiE + std::log(outcomes_[k].residual_sd));
-  }
+  for (const MarginFit& outcome : outcomes_) value += outcome.ascent.top.value;
   return value;
 }
 
-Vector SelectionModel::two_step_point() const {
-  Vector point = independent_point();
-  for (Index k = 0; k < length(steps_); ++k) {
-    const SecondStep& step = steps_[k];
-    if (!step.is_identified()) continue;
-    // The control's working column may borrow from the regressors.
-    const Basis& basis = outcomes_[k].basis;
-    const Vector raw = product(step.regressors.to_raw(), step.working);
-    outcomes_[k].place(
-        basis.to_working(raw.head(basis.raw_size())), step.sigma,
-        std::clamp(step.rho, -kLargestStartingRho, kLargestStartingRho), point);
+Vector SelectionModel::two_step_point(
+    const std::vector<SecondStep>& steps) const {
+  Vector point = choice_.ascent.at;
+  for (Index k = 0; k < length(steps); ++k) {
+    Vector reported = steps[k].report();
+    reported[steps[k].control_column()] = steps[k].sigma();
+    append_parameters(
+        outcomes_[k], reported,
+        std::clamp(steps[k].rho(), -kLargestStartingRho, kLargestStartingRho),
+        point);
   }
   return point;
 }
 
 Vector SelectionModel::point_of(const Vector& coefficients) const {
-  const Vector raw = without_aliased(coefficients);
-  Vector point(likelihood_->size());
-  Index next = choice_.basis.raw_size();
-  point.head(choice_.basis.size()) = choice_.basis.to_working(raw.head(next));
-  for (const Outcome& outcome : outcomes_) {
-    const Index size = outcome.basis.raw_size();
-    outcome.place(outcome.basis.to_working(raw.segment(next, size)),
-                  raw[next + size], raw[next + size + 1], point);
-    next += size + 2;
+  Vector point = choice_.place(coefficients);
+  Index next = choice_.reported_size();
+  for (const MarginFit& outcome : outcomes_) {
+    const Index size = outcome.reported_size();
+    Vector reported = coefficients.segment(next, size);
+    double rho = coefficients[next + size];
+    if (outcome.family == Family::kInterval) {
+      reported[size - 1] = std::exp(reported[size - 1]);
+      rho = std::tanh(rho);
+    }
+    append_parameters(outcome, reported, rho, point);
+    next += size + 1;
   }
   return point;
 }
 
 Vector SelectionModel::lambdas(const Vector& point) const {
-  Vector values(length(outcomes_));
+  const std::vector<Index> thetas = likelihood_->correlations();
+  Vector values(length(thetas));
   for (Index k = 0; k < values.size(); ++k) {
-    const Index tau = outcomes_[k].tau();
-    values[k] = std::tanh(point[tau + 1]) / point[tau];
+    values[k] = std::tanh(point[thetas[k]]) / point[thetas[k] - 1];
   }
   return values;
 }
 
 Estimate SelectionModel::estimate(const Ascent& ascent,
                                   const Sample& sample) const {
-  Vector coefficients = choice_.report(ascent.at.head(choice_.basis.size()));
-  Matrix jacobian = choice_.basis.to_raw();
-  for (const Outcome& outcome : outcomes_) {
-    const Matrix to_raw = outcome.basis.to_raw();
-    const double sigma = 1 / ascent.at[outcome.tau()];
-    const double theta = ascent.at[outcome.tau() + 1];
-    const Vector shift =
-        sigma * ascent.at.segment(outcome.first, outcome.basis.size());
-    const Vector beta = product(to_raw, Vector(outcome.least_squares + shift));
-    coefficients = concatenate(coefficients, mark_aliased(outcome.basis, beta));
-    coefficients =
-        concatenate(coefficients, Eigen::Vector2d(sigma, std::tanh(theta)));
-    const Vector slopes =
-        Eigen::Vector2d(-sigma * sigma, std::pow(std::cosh(theta), -2));
-    Matrix own = block_diagonal(sigma * to_raw, slopes.asDiagonal());
-    own.col(to_raw.cols()).head(beta.size()) = -sigma * product(to_raw, shift);
-    jacobian = block_diagonal(jacobian, own);
+  Vector coefficients = choice_.report(ascent.at);
+  Matrix jacobian = choice_.jacobian(ascent.at);
+  std::vector<Index> separated = choice_.estimate.separated;
+  for (const MarginFit& outcome : outcomes_) {
+    for (const Index j : outcome.estimate.separated) {
+      separated.push_back(coefficients.size() + j);
+    }
+    const Vector at = ascent.at.segment(jacobian.cols(), outcome.size() + 1);
+    const double theta = at[outcome.size()];
+    coefficients = concatenate(concatenate(coefficients, outcome.report(at)),
+                               Vector::Constant(1, std::tanh(theta)));
+    jacobian =
+        block_diagonal(block_diagonal(jacobian, outcome.jacobian(at)),
+                       Matrix::Constant(1, 1, std::pow(std::cosh(theta), -2)));
   }
   Estimate result =
       likelihood_estimate(likelihood_, ascent, coefficients, jacobian, sample);
-  result.separated = choice_.estimate.separated;
-  return result;
+  result.separated = separated;
+  if (outcomes_[0].family != Family::kInterval) return result;
+  return with_interval_terms(std::move(result));
 }
 
 }  // namespace selfselect

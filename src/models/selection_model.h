@@ -1,9 +1,5 @@
-// The joint normal likelihood of a choice and its outcomes, and the map
-// between its parameters and the reported coefficients.
-//
-// The parameters are the working gamma and, for each outcome, b, tau and
-// theta, where sigma = 1 / tau, rho = tanh(theta), and the working beta is
-// least squares plus b sigma.
+// The joint normal likelihood of a choice and its outcomes. Its parameters
+// are the choice's and then, for each outcome, its margin's and atanh(rho).
 #pragma once
 
 #include <memory>
@@ -15,6 +11,7 @@ namespace selfselect {
 
 class SelectionModel {
  public:
+  // `steps` has one entry for each outcome, or none if they are discrete.
   SelectionModel(const ChoiceFit& choice, const std::vector<Equation>& outcomes,
                  const std::vector<SecondStep>& steps, const Sample& sample,
                  const Executor& executor);
@@ -24,29 +21,19 @@ class SelectionModel {
   // The maximum, and its value, when every rho is 0.
   Vector independent_point() const;
   double independent_value() const;
-  Vector two_step_point() const;
+  Vector two_step_point(const std::vector<SecondStep>& steps) const;
   Vector point_of(const Vector& coefficients) const;
 
-  // rho sigma, for each outcome.
+  // rho sigma, for each outcome that has a scale.
   Vector lambdas(const Vector& point) const;
   // The coefficients are the choice's, then each outcome's beta, sigma and rho.
+  // A binary outcome has no sigma. An interval outcome has sampleSelection's
+  // log(sigma), atanh(rho), sigma, sigma^2 and rho.
   Estimate estimate(const Ascent& ascent, const Sample& sample) const;
 
  private:
-  struct Outcome {
-    Basis basis;
-    Vector least_squares;
-    double residual_sd;
-    Index first;  // Of its parameters.
-
-    Index tau() const { return first + basis.size(); }
-    void place(const Vector& working, double sigma, double rho,
-               Vector& point) const;
-  };
-
   const ChoiceFit& choice_;
-  const std::vector<SecondStep>& steps_;
-  std::vector<Outcome> outcomes_;
+  std::vector<MarginFit> outcomes_;
   std::shared_ptr<const Likelihood> likelihood_;
 };
 

@@ -2,6 +2,8 @@
 // w e (w: the regressors and the control h; e: the residual), and
 // m = e^2 + lambda^2 delta - sigma^2. Their Jacobian is block triangular.
 // With a = z'gamma, dh/da = -delta and ddelta/da = h - delta (2 h + a).
+// After a Tobit, a is minus the standardised residual: h = -a and delta = 1.
+// With instruments, their prediction of w takes its place.
 #include "models/two_step.h"
 
 #include <algorithm>
@@ -27,19 +29,26 @@ struct Moments {
 struct RowMoments {
   simd::Line delta, weighted_delta, m, slope, em;
 
-  RowMoments(const SecondStep& step, const Tile& tile) {
+  RowMoments(const ChoiceFit& choice, const SecondStep& step,
+             const Tile& tile) {
     const Index end = length(tile.columns);
     const auto h = tile.column(end - 3);
     const auto a = tile.column(end - 2);
     const auto e = tile.column(end - 1);
     const double lambda = step.lambda();
-    const double sigma =
-        lambda == 0 ? step.sigma : lambda / step.untruncated_rho;
-    const auto d = tile.array(delta.values) = h * (h + a);
+    auto d = tile.array(delta.values);
+    auto d_delta = tile.array(slope.values);
+    if (choice.has_scale()) {
+      d = 1;
+      d_delta = 0;
+    } else {
+      d = h * (h + a);
+      d_delta = h - d * (2 * h + a);
+    }
     tile.array(weighted_delta.values) = d * tile.array(tile.weight);
-    tile.array(m.values) = e.square() + lambda * lambda * d - sigma * sigma;
-    tile.array(slope.values) =
-        lambda * (2 * e * d + lambda * (h - d * (2 * h + a)));
+    tile.array(m.values) = e.square() + lambda * lambda * d -
+                           step.untruncated_sigma * step.untruncated_sigma;
+    tile.array(slope.values) = lambda * (2 * e * d + lambda * d_delta);
     tile.array(em.values) = e * tile.array(m.values);
   }
 };
@@ -47,9 +56,9 @@ struct RowMoments {
 Moments sum_moments(const ChoiceFit& choice, const SecondStep& step,
                     const Sample& sample, const Executor& executor) {
   const Index k = step.regressors.size();
-  const Index p = choice.basis.size();
-  Variables columns = step.regressors.columns;
-  append(columns, choice.index.design);
+  const Index p = choice.size();
+  Variables columns = step.predicted;
+  append(columns, first_step_columns(choice));
   append(columns, {step.control, choice.fitted_index(), step.residual});
   const Table table(sample.rows[step.regime], columns);
   // Rows: w, then e, the slope and e m. Columns: w, then z, then m alone.
@@ -57,7 +66,7 @@ Moments sum_moments(const ChoiceFit& choice, const SecondStep& step,
   const Index size = stride * (k + p) + 1;
   const Vector sums = sum_tiles(
       {&table}, size, size, executor, [&](Index, const Tile& tile, double* to) {
-        const RowMoments row(step, tile);
+        const RowMoments row(choice, step, tile);
         const simd::Columns w = tile.slice(0, k);
         const simd::Columns z = tile.slice(k, p);
         const double* const single[] = {row.slope.values, row.em.values,
@@ -88,7 +97,7 @@ Variable variance_moment(const ChoiceFit& choice, const SecondStep& step,
   const Table table(sample.rows[step.regime],
                     {step.control, choice.fitted_index(), step.residual});
   for_each_tile(table, executor, [&](const Tile& tile) {
-    tile.scatter(RowMoments(step, tile).m.values, moment.data());
+    tile.scatter(RowMoments(choice, step, tile).m.values, moment.data());
   });
   return Variable(std::move(moment));
 }
@@ -97,9 +106,8 @@ Variable variance_moment(const ChoiceFit& choice, const SecondStep& step,
 // sample, since the two-step does not assume a normal outcome error.
 Matrix model_meat(const SecondStep& step, const Moments& sums) {
   const Index k = step.regressors.size();
-  const Matrix heckman = step.sigma * step.sigma *
-                         (outer(step.regressors.root.transpose()) -
-                          step.rho * step.rho * sums.delta_ww);
+  const Matrix heckman = step.sigma() * step.sigma() * step.predicted_gram -
+                         step.lambda() * step.lambda() * sums.delta_ww;
   const double explained = sums.emw.dot(Cholesky(heckman).solve(sums.emw));
   Matrix meat(k + 1, k + 1);
   meat << heckman, sums.emw, sums.emw.transpose(), std::max(sums.mm, explained);
@@ -114,16 +122,24 @@ Matrix sensitivity(const SecondStep& step, const Moments& sums, bool exact) {
   const double lambda = step.lambda();
   Matrix moments(k, p + k + 1);
   moments << lambda * sums.delta_wz, Matrix::Identity(k, k + 1);
-  if (exact) moments.row(k - 1).head(p) -= sums.delta_ez;
-  const Matrix working = product(step.regressors.inverse_gram(), moments);
+  if (exact) {
+    moments.leftCols(p) -=
+        product(Matrix(step.control_slopes), Matrix(sums.delta_ez.transpose()));
+  }
+  const Matrix working =
+      product(Cholesky(step.predicted_gram).inverse(), moments);
   const Vector d_lambda = working.row(k - 1);
-  Vector d_sigma = 2 * lambda * step.total_delta * d_lambda;
+  // W'e, which is 0 without instruments.
+  const Vector we = product(Matrix(step.regressors.root.transpose()),
+                            Vector(step.residual_coordinates.head(k)));
+  Vector d_sigma = 2 * lambda * step.total_delta * d_lambda -
+                   2 * product(Matrix(working.transpose()), we);
   d_sigma.head(p) += sums.slope_z;
   d_sigma[p + k] += 1;
-  d_sigma /= 2 * step.sigma * step.total_weight;
-  Vector d_rho = (d_lambda - step.rho * d_sigma) / step.sigma;
+  d_sigma /= 2 * step.sigma() * step.total_weight;
+  Vector d_rho = (d_lambda - step.rho() * d_sigma) / step.sigma();
   if (step.is_truncated()) {
-    d_sigma = step.rho * d_lambda;
+    d_sigma = step.rho() * d_lambda;
     d_rho.setZero();
   }
   Matrix result(step.regressors.raw_size() + 2, p + k + 1);
@@ -136,9 +152,9 @@ Matrix sensitivity(const SecondStep& step, const Moments& sums, bool exact) {
 Matrix stack_bread(const ChoiceFit& choice,
                    const std::vector<SecondStep>& steps,
                    const std::vector<Moments>& sums, bool exact) {
-  const Index p = choice.basis.size();
+  const Index p = choice.size();
   const Matrix probit = choice.ascent.factor.inverse();
-  Matrix bread = product(choice.basis.to_raw(), probit);
+  Matrix bread = product(choice.jacobian(choice.ascent.at), probit);
   for (Index s = 0; s < length(steps); ++s) {
     const Matrix own = sensitivity(steps[s], sums[s], exact);
     bread = block_diagonal(bread, own.rightCols(own.cols() - p));
@@ -175,15 +191,29 @@ Estimate two_step_estimate(const ChoiceFit& choice,
     Influence influence{choice.estimate.influence(workers).terms,
                         stack_bread(choice, steps, sums, true)};
     for (const SecondStep& step : steps) {
-      append(influence.terms,
-             {{step.regressors.columns, step.residual, step.regime},
-              {{Variable::one()},
-               variance_moment(choice, step, sample, workers),
-               step.regime}});
+      append(influence.terms, {{step.predicted, step.residual, step.regime},
+                               {{Variable::one()},
+                                variance_moment(choice, step, sample, workers),
+                                step.regime}});
     }
     return influence;
   };
   return estimate;
+}
+
+Estimate in_reported_terms(Estimate estimate, const ChoiceFit& choice,
+                           const std::vector<SecondStep>& steps) {
+  const Index lambda = choice.reported_size() + steps[0].control_column();
+  if (steps[0].regime != kUnselected && !choice.has_scale()) return estimate;
+  Vector coefficients = estimate.coefficients;
+  Matrix jacobian = Matrix::Identity(coefficients.size(), coefficients.size());
+  const Index scale = choice.reported_size() - 1;
+  jacobian(lambda, lambda) = choice.has_scale() ? 1 / coefficients[scale] : -1;
+  coefficients[lambda] *= jacobian(lambda, lambda);
+  if (choice.has_scale()) {
+    jacobian(lambda, scale) = -coefficients[lambda] / coefficients[scale];
+  }
+  return reexpress(std::move(estimate), coefficients, jacobian);
 }
 
 }  // namespace selfselect

@@ -13,4 +13,9 @@ Estimate two_step_estimate(const ChoiceFit& choice,
                            const std::vector<SecondStep>& steps,
                            const Sample& sample, const Executor& executor);
 
+// Puts each lambda on the regressor that users know: the unselected regime's
+// positive Mills ratio, or a Tobit's residual in its own units.
+Estimate in_reported_terms(Estimate estimate, const ChoiceFit& choice,
+                           const std::vector<SecondStep>& steps);
+
 }  // namespace selfselect

@@ -5,7 +5,7 @@ namespace selfselect {
 
 struct Failure {
   const char* kind;
-  int equation = 0;  // Counts the outcome equations from 1; 0 is the choice.
+  int equation = 0;  // Its place in the model, from 0.
 };
 
 }  // namespace selfselect

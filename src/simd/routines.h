@@ -44,7 +44,17 @@ struct NormalTails {
 };
 
 // The distributions of one row; likelihood/kernels.h defines them.
-enum class Kernel { kProbit, kSelectedNormal };
+enum class Kernel {
+  kProbit,
+  kLogit,
+  kNormal,
+  kCensored,
+  kInterval,
+  kTruncated,
+  kSelectedNormal,
+  kSelectedInterval,
+  kSelectedBinary
+};
 
 constexpr int kMaxInputs = 4;
 constexpr int kMaxData = 3;
@@ -56,6 +66,7 @@ struct KernelTile {
   double scalar[kMaxInputs];
   const double* data[kMaxData];
   const double* weight;
+  Line value;  // Each row's log likelihood, unweighted.
   // Weighted derivatives in the inputs: the first, and minus the second
   // (for row >= column).
   Line first[kMaxInputs];

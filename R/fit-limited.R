@@ -1,0 +1,135 @@
+#' Truncated and censored regression
+#'
+#' Both fit \eqn{y = x'\beta + \sigma u}, with a standard normal \eqn{u}, by
+#' maximum likelihood.
+#'
+#' In a truncated sample, only rows with `left < y < right` exist. Any others in
+#' `data` are left out, and the fit says how many. In a censored sample (the
+#' Tobit model) all rows exist, but a value at or beyond a limit says only that
+#' the limit was reached. Censoring keeps more information, so prefer it if the
+#' data allow.
+#'
+#' @param formula A formula for the outcome.
+#' @param left,right The limits: a number, or one for each row. Bare column
+#'   names work.
+#' @param start Starting values, in the order of the coefficients.
+#' @param ... Settings of the optimiser, as in [selection()].
+#' @inheritParams selection
+#' @return A fit with the methods in [selfselect-methods]. The last coefficient
+#'   is `sigma`.
+#' @references Tobin, J. (1958). Estimation of relationships for limited
+#'   dependent variables. *Econometrica*, 26, 24-36.
+#' @examples
+#' summary(censored_reg(hours ~ educ + exper + age + kidslt6, mroz))
+#' truncated_reg(hours ~ educ + exper + age + kidslt6, mroz, left = 0)
+#' @export
+truncated_reg <- function(formula, data = NULL, left = -Inf, right = Inf,
+                          weights = NULL, subset = NULL,
+                          na.action = getOption("na.action"), start = NULL, ...,
+                          weight_type = c("sampling", "frequency"),
+                          vcov = c("model", "robust"), cluster = NULL) {
+  data <- check_data(data)
+  options <- sample_options(
+    data, enquo(subset), enquo(weights), weight_type, vcov, enquo(cluster),
+    na.action
+  )
+  limits <- list(left = enquo(left), right = enquo(right))
+  sample <- limited_sample("truncated", formula, data, limits, options)
+  fit_limited(sample, match.call(), start, optimiser_controls(...))
+}
+
+#' @rdname truncated_reg
+#' @export
+censored_reg <- function(formula, data = NULL, left = 0, right = Inf,
+                         weights = NULL, subset = NULL,
+                         na.action = getOption("na.action"), start = NULL, ...,
+                         weight_type = c("sampling", "frequency"),
+                         vcov = c("model", "robust"), cluster = NULL) {
+  data <- check_data(data)
+  options <- sample_options(
+    data, enquo(subset), enquo(weights), weight_type, vcov, enquo(cluster),
+    na.action
+  )
+  limits <- list(left = enquo(left), right = enquo(right))
+  sample <- limited_sample("censored", formula, data, limits, options)
+  fit_limited(sample, match.call(), start, optimiser_controls(...))
+}
+
+# A censored sample's regimes are its censored rows and the rest.
+limited_sample <- function(family, formula, data, limits, options) {
+  values <- Map(evaluate_limit, limits, names(limits), list(data))
+  varying <- names(values)[lengths(values) != 1L]
+  options$extras <- values[varying]
+  for (limit in limits[varying]) {
+    env <- rlang::quo_get_env(limit)
+    options$inputs <- c(options$inputs, find_inputs(all.vars(limit), data, env))
+  }
+  options$restrict <- function(sample) {
+    values[varying] <- sample$extras[varying]
+    restrict_to_limits(sample, family, values)
+  }
+  formulas <- list(outcome = check_formula(formula, "formula"))
+  sample <- build_sample(formulas, NULL, data, options)
+  values[varying] <- sample$extras[varying]
+  sample$equations$outcome[c("family", "lower", "upper")] <- c(family, values)
+  sample$limits <- limits[varying]
+  if (family == "censored") split_censored(sample, options) else sample
+}
+
+evaluate_limit <- function(limit, name, data) {
+  value <- evaluate_argument(limit, data, name)
+  if (length(value) == 0L || length(value) == 1L && is.na(value)) {
+    fail("argument", "`%s` must be a number, or one for each row.", name)
+  }
+  as.double(as_numbers(value, name, "limit"))
+}
+
+restrict_to_limits <- function(sample, family, limits) {
+  if (any(limits$left >= limits$right, na.rm = TRUE)) {
+    fail("argument", "`left` must be below `right` in every row.")
+  }
+  if (family == "censored") {
+    return(sample)
+  }
+  variables <- sample$frames[[1L]]$variables
+  y <- as_numbers(variables[[1L]], names(variables)[[1L]], "outcome")
+  outside <- which(y <= limits$left | y >= limits$right)
+  if (length(outside) == sum(!is.na(y))) fail_limits(names(variables)[[1L]])
+  if (length(outside) > 0L) sample <- take_subset(sample, -outside)
+  sample$truncated <- length(outside)
+  sample
+}
+
+split_censored <- function(sample, options) {
+  equation <- sample$equations$outcome
+  y <- as.vector(equation$response)
+  sample$regime <- sample$regime * (y > equation$lower & y < equation$upper)
+  between <- sum(sample$regime, na.rm = TRUE)
+  used <- sample$size - length(sample$na_action)
+  sample <- add_weights(sample, c(used - between, between), options)
+  if (sample$counts[[2L]] == 0) fail_limits(equation$label)
+  sample
+}
+
+fail_limits <- function(label) {
+  fail("no_rows", "No value of `%s` lies between `left` and `right`.", label)
+}
+
+fit_limited <- function(sample, call, start, controls) {
+  layout <- join_layouts(
+    layout_of(sample$equations$outcome$names, "outcome"),
+    layout_of("sigma", "error")
+  )
+  class <- c("selfselect_limited", "selfselect_fit", "list")
+  fit <- fit_margin(sample, layout, call, class, start, controls)
+  if (isTRUE(sample$truncated > 0L)) {
+    note <- "Left out, as not between the limits: %d of the rows."
+    fit$notes <- c(fit$notes, phrase(note, sample$truncated))
+  }
+  fit
+}
+
+#' @export
+rerun.selfselect_limited <- function(fit, request) {
+  rerun.selfselect_choice(fit, request)
+}

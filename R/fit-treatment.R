@@ -1,0 +1,59 @@
+#' Regression with an endogenous binary treatment
+#'
+#' The outcome \eqn{y = x'\beta + \sigma u} is seen for everyone, and \eqn{x}
+#' includes a treatment that is taken where \eqn{z'\gamma + v > 0}. The errors
+#' \eqn{u} and \eqn{v} are standard normal with correlation \eqn{\rho}. This is
+#' Stata's `etregress`.
+#'
+#' The treatment may be interacted with other regressors. The model has one
+#' \eqn{\sigma} and \eqn{\rho} for both groups, so it rules out selection on
+#' gains; the switching model of [selection()] allows it.
+#'
+#' @param selection A formula whose response, the treatment, takes two values.
+#' @param outcome A formula for the outcome, with the treatment among its terms.
+#' @param ... Arguments of [selection()], such as `method = "2step"`.
+#' @inheritParams selection
+#' @inherit selection return
+#' @references Maddala, G. S. (1983). *Limited-Dependent and Qualitative
+#'   Variables in Econometrics*. Cambridge University Press.
+#' @examples
+#' fit <- treatReg(city ~ educ + unem + huswage, lwage ~ city + educ, mroz)
+#' summary(fit)
+#' head(predict(fit, type = "conditional"))
+#' @export
+treatReg <- function(selection, outcome, data = NULL, ...) {
+  fit <- selfselect::selection(
+    selection, outcome, data, type = "treatment", ...
+  )
+  with_call(fit, match.call())
+}
+
+#' sampleSelection's two-step fitters
+#'
+#' These call [heckit()] for the selection, switching and treatment models.
+#'
+#' @param outcome,outcome1,outcome2 Formulas for the outcomes.
+#' @param ... Arguments of [selection()].
+#' @inheritParams selection
+#' @return A two-step fit; see [selection()].
+#' @examples
+#' heckit2fit(inlf ~ educ + age + kidslt6, lwage ~ educ, mroz)
+#' @export
+heckit2fit <- function(selection, outcome, data = NULL, ...) {
+  with_call(heckit(selection, outcome, data, type = 2, ...), match.call())
+}
+
+#' @rdname heckit2fit
+#' @export
+heckit5fit <- function(selection, outcome1, outcome2, data = NULL, ...) {
+  with_call(
+    heckit(selection, list(outcome1, outcome2), data, ...), match.call()
+  )
+}
+
+#' @rdname heckit2fit
+#' @export
+heckitTfit <- function(selection, outcome, data = NULL, ...) {
+  fit <- heckit(selection, outcome, data, type = "treatment", ...)
+  with_call(fit, match.call())
+}

@@ -1,0 +1,96 @@
+# sampleSelection's fields of a selection model, built when they are read.
+
+#' @export
+derived_field.selfselect_selection <- function(fit, name) {
+  sample <- fit$sample
+  switch(name,
+    param = selection_param(fit),
+    probit = first_step(fit),
+    invMillsRatio = mills_ratios(fit)$IMR1,
+    imrDelta = mills_ratios(fit)$delta1,
+    lm = ,
+    lm1 = ,
+    lm2 = second_step(fit, sub("lm", "outcome", name)),
+    twoStep = two_step_of(fit),
+    start = starting_values(fit),
+    termsS = terms(fit, part = "selection"),
+    termsO = for_part(fit, "outcome", \(name) sample$equations[[name]]$terms),
+    termsO1 = sample$equations$outcome1$terms,
+    termsO2 = sample$equations$outcome2$terms,
+    outcomeVar = switch(
+      outcome_family(fit), normal = "continuous", probit = "binary", "interval"
+    ),
+    intervals = interval_counts(fit),
+    ys = on_used_rows(sample$regime, sample, pad = FALSE),
+    yo = on_used_rows(observed_outcome(sample), sample, pad = FALSE),
+    xs = model.matrix(fit, part = "selection"),
+    xo = model.matrix(fit, part = "outcome"),
+    mfs = sample_frame(sample, "selection"),
+    mfo = for_part(fit, "outcome", \(name) sample_frame(sample, name)),
+    NextMethod()
+  )
+}
+
+first_step <- function(fit) {
+  sample <- fit$sample
+  sample$equations <- sample$equations["selection"]
+  call <- call("probit", formula = formula(fit, part = "selection"))
+  call$data <- fit$call$data
+  if (!identical(fit$tobitType, 3)) {
+    suppressWarnings(fit_choice(sample, call), "selfselect_warning")
+  }
+}
+
+mills_ratios <- function(fit) {
+  if (!identical(fit$tobitType, 3)) invMillsRatio(first_step(fit))
+}
+
+two_step_of <- function(fit) {
+  if (fit$method == "ml" && outcome_family(fit) == "normal") {
+    controls <- c(optimiser_controls(), method = "2step")
+    call <- fit$call
+    call$method <- "2step"
+    fit_selection(fit$sample, fit$tobitType, controls, call)
+  }
+}
+
+starting_values <- function(fit) {
+  two_step <- two_step_of(fit)
+  if (!is.null(two_step)) coef(two_step)[-two_step$layout$controls]
+}
+
+interval_counts <- function(fit) {
+  equation <- fit$sample$equations$outcome
+  limits <- equation$boundaries
+  if (is.null(limits)) {
+    return(NULL)
+  }
+  lower <- limits[-length(limits)]
+  seen <- equation$lower[rows_in(fit$sample, selected)]
+  data.frame(
+    YO = levels(equation$observed) %||% seq_along(lower), lower,
+    upper = limits[-1L], count = tabulate(match(seen, lower), length(lower))
+  )
+}
+
+# The second step as lm() would fit it, with uncorrected standard errors.
+second_step <- function(fit, name) {
+  sample <- fit$sample
+  equation <- sample$equations[[name]]
+  is_least_squares <- fit$method == "2step" && is.null(equation$instruments)
+  if (is.null(equation) || !is_least_squares) {
+    return(NULL)
+  }
+  rows <- which(is_in(sample, equation$regime))
+  x <- second_step_matrix(fit, name)[rows, , drop = FALSE]
+  frame <- data.frame(row.names = sample$row_names[rows])
+  frame$y <- equation$response[rows]
+  frame$x <- x[, colnames(x) != "(Intercept)", drop = FALSE]
+  formula <- if (has_intercept(equation)) y ~ x else y ~ 0 + x
+  model <- lm(
+    formula, frame,
+    weights = sample$weights[rows], offset = equation$offset[rows]
+  )
+  names(model$coefficients) <- colnames(x)
+  model
+}

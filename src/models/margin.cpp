@@ -1,0 +1,76 @@
+#include "models/margin.h"
+
+#include "numerics/failure.h"
+
+namespace selfselect {
+
+void MarginFit::set_anchor(const Equation& equation, const Vector& raw) {
+  anchor = raw;
+  shift = equation.offset + combine(equation.design, without_aliased(raw));
+  index = {Input::kIndex, basis.columns, has_scale() ? Variable() : shift};
+  if (has_scale()) response = equation.response - shift;
+}
+
+std::vector<Input> MarginFit::inputs() const {
+  if (has_scale()) return {index, {Input::kScalar}};
+  return {index};
+}
+
+Variables MarginFit::shifted(Variables data) const {
+  if (!has_scale()) return data;
+  for (Variable& variable : data) variable = variable - shift;
+  return data;
+}
+
+Vector MarginFit::report(const Vector& at) const {
+  const Vector step = product(basis.to_raw(), Vector(at.head(basis.size())));
+  if (!has_scale()) return anchor + step;
+  const double sigma = 1 / at[basis.size()];
+  return concatenate(anchor + sigma * step, Vector::Constant(1, sigma));
+}
+
+Matrix MarginFit::jacobian(const Vector& at) const {
+  Matrix to_raw = basis.to_raw();
+  if (!has_scale()) return to_raw;
+  const double sigma = 1 / at[basis.size()];
+  Matrix slopes = block_diagonal(sigma * to_raw, Matrix::Ones(1, 1));
+  slopes.col(basis.size()).head(anchor.size()) =
+      product(to_raw, Vector(at.head(basis.size())));
+  slopes.col(basis.size()) *= -sigma * sigma;
+  return slopes;
+}
+
+Vector MarginFit::place(const Vector& reported) const {
+  Vector b = basis.to_working(without_aliased(reported.head(anchor.size())) -
+                              without_aliased(anchor));
+  if (!has_scale()) return b;
+  return concatenate(b, Vector::Ones(1)) / reported[anchor.size()];
+}
+
+void check_residual(const Equation& equation, const Basis& basis,
+                    const Rows& rows) {
+  if (basis.keeps(basis.raw_size() - 1)) return;
+  throw Failure{rows.size() <= basis.size() ? "too_few_rows" : "perfect_fit",
+                equation.number};
+}
+
+MarginFit least_squares_margin(const Equation& equation, const Basis& basis,
+                               const Rows& rows) {
+  constexpr double kLogRoot2PiE = 1.4189385332046727;
+  const Index y = basis.raw_size() - 1;
+  check_residual(equation, basis, rows);
+  MarginFit fit;
+  fit.family = equation.family;
+  fit.basis = basis.head(length(equation.design));
+  const Index size = fit.basis.size();
+  const Vector raw = product(fit.basis.to_raw(), basis.regress(y, size));
+  fit.set_anchor(equation, mark_aliased(fit.basis, raw));
+  const double sigma =
+      std::sqrt(basis.residual_squares(y, size) / rows.total_weight());
+  fit.ascent.at = Vector::Unit(size + 1, size) / sigma;
+  fit.ascent.top.value =
+      -rows.total_weight() * (kLogRoot2PiE + std::log(sigma));
+  return fit;
+}
+
+}  // namespace selfselect
