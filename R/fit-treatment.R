@@ -9,6 +9,8 @@
 #' \eqn{\sigma} and \eqn{\rho} for both groups, so it rules out selection on
 #' gains; the switching model of [selection()] allows it.
 #'
+#' Rows whose outcome is `log(0)` are dropped, with a warning.
+#'
 #' @param selection A formula whose response, the treatment, takes two values.
 #' @param outcome A formula for the outcome, with the treatment among its terms.
 #' @param ... Arguments of [selection()], such as `method = "2step"`.

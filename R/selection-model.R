@@ -36,8 +36,9 @@ selection_model <- function(selection, outcome, type, inst) {
 }
 
 check_method <- function(method, model, boundaries) {
-  is_ml <- method == "ml"
-  if (is_ml && (identical(model$type, 3) || !is.null(model$formulas$instruments))) {
+  is_two_step_only <- identical(model$type, 3) ||
+    !is.null(model$formulas$instruments)
+  if (method == "ml" && is_two_step_only) {
     fail("argument", "Type 3 and `inst` need `method = \"2step\"`.")
   }
   is_interval_model <- method != "2step" && identical(model$type, 2)
@@ -48,10 +49,11 @@ check_method <- function(method, model, boundaries) {
 
 selection_sample <- function(model, data, options, method, boundaries) {
   read_outcome <- function(equation) {
-    if (is.null(boundaries)) {
-      return(numeric_or_binary(equation))
+    if (!is.null(boundaries)) {
+      return(interval_response(equation, check_boundaries(boundaries)))
     }
-    interval_response(equation, check_boundaries(boundaries))
+    equation <- numeric_or_binary(equation)
+    if (model$type == "treatment") without_log_zero(equation) else equation
   }
   read_choice <- if (identical(model$type, 3)) {
     censored_choice
@@ -87,12 +89,27 @@ censored_choice <- function(equation) {
 # A factor or text with two values is coded 0 and 1.
 numeric_or_binary <- function(equation) {
   x <- as_model_variable(equation$response, equation$label)
-  if (!is.factor(x) || length(cpp_distinct_values(x, NULL, both_regimes, 3L)) != 2L) {
+  values <- if (is.factor(x)) cpp_distinct_values(x, NULL, both_regimes, 3L)
+  if (length(values) != 2L) {
     return(numeric_response(equation))
   }
   binary <- as_indicator(equation$response, equation$label)
   equation$response <- as.integer(unclass(binary$values) == binary$selected)
   equation$levels <- binary$levels
+  equation
+}
+
+# A treatment model has no unselected rows to hold the log of zero earnings.
+# sampleSelection and Stata drop such rows, so scripts rely on that.
+without_log_zero <- function(equation) {
+  zeros <- if (is.call(equation$terms[[2L]])) which(equation$response == -Inf)
+  if (length(zeros) > 0L) {
+    equation$response[zeros] <- NA
+    caution("infinite", phrase(
+      "`%s` is -Inf in %d of the rows, which are dropped.",
+      equation$label, length(zeros)
+    ))
+  }
   equation
 }
 

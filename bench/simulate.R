@@ -16,4 +16,5 @@ simulate_economy <- function(rows, seed = 1) {
 
 regressors <- paste0("x", 1:10)
 choice <- reformulate(c(regressors, "z1", "z2"), "s")
-outcome_of <- function(response, ...) reformulate(c(regressors, ...), response)
+outcome_of <- function(response, ...) reformulate(c(regressors, ...), response,
+                       env = parent.frame())

@@ -41,6 +41,8 @@ Stata's \code{etregress}.
 The treatment may be interacted with other regressors. The model has one
 \eqn{\sigma} and \eqn{\rho} for both groups, so it rules out selection on
 gains; the switching model of \code{\link[=selection]{selection()}} allows it.
+
+Rows whose outcome is \code{log(0)} are dropped, with a warning.
 }
 \examples{
 fit <- treatReg(city ~ educ + unem + huswage, lwage ~ city + educ, mroz)

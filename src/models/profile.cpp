@@ -9,8 +9,9 @@
 namespace selfselect {
 namespace {
 
-constexpr double kGrid[] = {0.2, 0.45, 0.75, 1.1, 1.5, 1.95, 2.45, 3,
-                            3.7, 4.5,  5.5,  6.5, 7.7, 9,    10.5, kBoundary};
+constexpr double kGrid[] = {0.2,  0.45, 0.75, 1.1, 1.5,  1.95,
+                            2.45, 3,    3.5,  4,   4.5,  5,
+                            5.6,  6.4,  7.5,  9,   10.5, kBoundary};
 // Beyond this theta, a profile that is low and falling is not followed: rows
 // that contradict |rho| = 1 then dominate it, and cost ever more.
 constexpr double kNearBoundary = 3;

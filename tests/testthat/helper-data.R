@@ -17,6 +17,16 @@ draw_selected <- function(seed, n = 500, rho = 0.5, strength = 1) {
   data.frame(s, y = ifelse(s == 1, 1 + x + e, NA), x, z)
 }
 
+draw_switching <- function(seed, n = 500, strength = 1) {
+  withr::local_seed(seed)
+  x <- rnorm(n)
+  z <- rnorm(n)
+  v <- rnorm(n)
+  e <- sapply(c(-0.3, 0.5), function(r) r * v + sqrt(1 - r^2) * rnorm(n))
+  s <- as.integer(0.5 * x + strength * z + v > 0)
+  data.frame(s, y = ifelse(s == 1, 1 + x + e[, 2], 0.5 * x + e[, 1]), x, z)
+}
+
 simd_paths <- function() selfselect:::hardware$simd
 
 expect_same_fit <- function(actual, expected, tolerance = 1e-7) {

@@ -66,13 +66,25 @@ expect_covariance <- function(fit, expected, tolerance = 1e-5) {
 }
 
 # The fit is a stationary point of `rows`, and has its value and curvature.
-expect_maximum_of <- function(fit, rows, tolerance = 1e-5) {
-  at <- coef(fit)
-  total <- function(step) sum(rows(at + step * stdEr(fit)))
+expect_maximum_of <- function(fit, rows, tolerance = 1e-5, free = TRUE) {
+  at <- coef(fit)[free]
+  total <- function(step) sum(rows(at + step * stdEr(fit)[free]))
   testthat::expect_equal(c(logLik(fit)), total(0), tolerance = 1e-10)
   testthat::expect_lt(max(abs(scaled_jacobian(total, 0 * at, 1))), 1e-5)
-  hessian <- numDeriv::hessian(
-    total, 0 * at, method.args = list(eps = 0.05, r = 3)
+  settings <- list(eps = 0.02, r = 2)
+  hessian <- numDeriv::hessian(total, 0 * at, method.args = settings)
+  gap <- solve(-hessian) - cov2cor(vcov(fit)[free, free])
+  testthat::expect_lt(max(abs(gap)), tolerance)
+}
+
+expect_prediction_errors <- function(fit, type, rows) {
+  gradient <- scaled_jacobian(function(p) {
+    fit$estimate <- p
+    c(predict(fit, rows, type = type))
+  }, coef(fit), stdEr(fit))
+  testthat::expect_equal(
+    unname(c(predict(fit, rows, type = type, se.fit = TRUE)$se.fit)),
+    sqrt(rowSums(gradient %*% vcov(fit) * gradient)),
+    tolerance = 1e-7
   )
-  expect_covariance(fit, solve(-hessian) * tcrossprod(stdEr(fit)), tolerance)
 }

@@ -113,3 +113,23 @@ test_that("a subsample gives the maxima of all the rows", {
     tolerance = 1e-7
   )
 })
+
+test_that("a switching model is searched over both rhos", {
+  both <- list(y ~ x, y ~ x)
+  fit <- selection(s ~ x, both, draw_switching(35, strength = 0))
+  expect_log_likelihood(fit, -996.9727)
+  expect_named(likelihood_modes(fit)[2:3], c("rho1", "rho2"))
+  fit <- selection(s ~ x, both, draw_switching(21, strength = 0))
+  expect_log_likelihood(fit, -994.6637)
+  shifted <- transform(draw_switching(1, 1000), x = x + 1e6)
+  expect_log_likelihood(selection(s ~ x + z, both, shifted), -1822.9666)
+})
+
+test_that("a binary outcome's plateau is a boundary", {
+  data <- draw_selected(1, 300, rho = 1)
+  expect_warning(
+    fit <- selection(s ~ x + z, y > 1 ~ x, data),
+    class = "selfselect_warning_boundary"
+  )
+  expect_false(fit$converged)
+})

@@ -86,14 +86,7 @@ test_that("prediction errors follow the delta method", {
   rows <- women[c(1, 500), ]
   for (fit in list(ml, two_step)) {
     for (type in c("unconditional", "conditional", "link", "response")) {
-      gradient <- scaled_jacobian(function(p) {
-        fit$estimate <- p
-        c(predict(fit, rows, type = type))
-      }, coef(fit), stdEr(fit))
-      errors <- predict(fit, rows, type = type, se.fit = TRUE)$se.fit
-      expect_equal(
-        unname(c(errors)), sqrt(rowSums(gradient %*% vcov(fit) * gradient))
-      )
+      expect_prediction_errors(fit, type, rows)
     }
   }
 })

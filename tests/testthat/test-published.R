@@ -11,6 +11,10 @@ lecture <- list(
 )
 textbook <- inlf ~ educ + exper + expersq + nwifeinc + age + kidslt6 + kidsge6
 fits <- list(
+  censored_hours = censored_reg(update(textbook, hours ~ .), women),
+  truncated_hours = truncated_reg(
+    hours ~ kidslt6 + kidsge6 + age + educ, women[1:150, ], left = 0
+  ),
   lecture_twostep = heckit(lecture[[1]], lecture[[2]], women),
   lecture_ml = selection(lecture[[1]], lecture[[2]], women),
   wooldridge_twostep = heckit(textbook, lwage ~ educ + exper + expersq, women),
