@@ -29,11 +29,23 @@ cpp_kernel <- function(name, indexes, scalars, data, sign, machine) {
     .Call(`_selfselect_cpp_kernel`, name, indexes, scalars, data, sign, machine)
 }
 
+cpp_sum_gradients <- function(terms, weights, machine) {
+    .Call(`_selfselect_cpp_sum_gradients`, terms, weights, machine)
+}
+
 cpp_fit_margin <- function(sample, controls, request, machine) {
     .Call(`_selfselect_cpp_fit_margin`, sample, controls, request, machine)
 }
 
 cpp_fit_selection <- function(sample, controls, request, machine) {
     .Call(`_selfselect_cpp_fit_selection`, sample, controls, request, machine)
+}
+
+cpp_pool_vectors <- function(sample) {
+    .Call(`_selfselect_cpp_pool_vectors`, sample)
+}
+
+cpp_restore_vectors <- function(frame, pool) {
+    .Call(`_selfselect_cpp_restore_vectors`, frame, pool)
 }
 

@@ -62,6 +62,37 @@ clusters_from <- function(quosure, data) {
   lapply(variables, group_numbers)
 }
 
+# Clusters named after fitting, looked up in the data as they were then.
+clusters_after_fit <- function(sample, quosure) {
+  data <- sample[["data"]]
+  clusters <- clusters_from(quosure, data)
+  if (is.null(clusters)) {
+    return(NULL)
+  }
+  in_sample <- function(x) {
+    if (is.null(sample$data_rows)) x else take_rows(x, sample$data_rows)
+  }
+  check_unchanged(
+    lapply(data[intersect(names(data), names(sample$columns))], in_sample),
+    sample
+  )
+  Map(function(numbers, name) {
+    numbers <- in_sample(check_size(numbers, name, sample$data_size))
+    if (anyNA(numbers[rows_in(sample)])) {
+      fail("cluster", "`%s` is missing in rows that the fit uses.", name)
+    }
+    numbers
+  }, clusters, names(clusters))
+}
+
+# A data.table can be sorted or edited in place, behind the fit's back.
+check_unchanged <- function(columns, sample) {
+  now <- find_inputs(names(columns), columns, emptyenv())
+  if (!identical(now, sample$columns[names(now)]) && length(now) > 0L) {
+    fail("changed", "The data were changed in place after fitting. Fit again.")
+  }
+}
+
 # Positive whole numbers that tell the groups apart.
 group_numbers <- function(x) {
   if (is.factor(x)) {

@@ -74,11 +74,11 @@ gather_rows <- function(frames, data, options) {
   is_column <- vapply(inputs, NROW, 1L) == size
   has_names <- is.data.frame(data) && .row_names_info(data, 2L) == size
   sample <- list(
-    frames = frames, size = size,
+    frames = frames, size = size, data_size = size,
     row_names = if (has_names) attr(data, "row.names") else seq_len(size),
     columns = inputs[is_column], constants = inputs[!is_column],
     weights = options$weights, clusters = options$clusters,
-    extras = options$extras
+    extras = options$extras, data = if (has_names) .subset(data, TRUE)
   )
   if (!is.null(options$subset)) sample <- take_subset(sample, options$subset)
   if (is.null(options$restrict)) sample else options$restrict(sample)
@@ -105,6 +105,7 @@ take_subset <- function(sample, subset) {
   if (anyDuplicated(rows)) {
     taken$row_names <- make.unique(as.character(taken$row_names))
   }
+  taken$data_rows <- (sample$data_rows %||% seq_len(sample$size))[rows]
   taken$size <- length(rows)
   taken
 }

@@ -68,7 +68,8 @@ slope_positions <- function(fit, names) {
 
 # A likelihood ratio is chi-squared only if the likelihood is the right one.
 allows_lr_test <- function(fit) {
-  has_likelihood(fit) && fit$sample$vcov == "model" && fit$status == "converged"
+  has_likelihood(fit) && fit$sample$vcov == "model" &&
+    fit$status == "converged" && is.null(fit$bootstrap)
 }
 
 #' @export

@@ -3,18 +3,26 @@
 
 #' @export
 `$.selfselect_fit` <- function(x, name) {
+  if (name == "sample") {
+    stored <- .subset2(x, "stored_sample")
+    return(cpp_restore_vectors(stored$frame, stored$pool))
+  }
   .subset2(x, name) %||% derived_field(x, name)
 }
 
 #' @export
 `[[.selfselect_fit` <- function(x, i, ...) {
-  .subset2(x, i) %||% if (is.character(i)) derived_field(x, i)
+  if (is.character(i)) `$.selfselect_fit`(x, i) else .subset2(x, i)
 }
 
 # Partners change `$estimate` to differentiate predictions.
 #' @export
 `[[<-.selfselect_fit` <- function(x, i, value) {
   fields <- unclass(x)
+  if (identical(i, "sample")) {
+    i <- "stored_sample"
+    value <- cpp_pool_vectors(value)
+  }
   fields[[if (identical(i, "estimate")) "coefficients" else i]] <- value
   structure(fields, class = class(x))
 }

@@ -199,10 +199,7 @@ fit_selection <- function(sample, type, controls, call, start = NULL) {
 
 #' @export
 rerun.selfselect_selection <- function(fit, request) {
-  controls <- list(
-    method = fit$method, search = "climb",
-    start = if (fit$method == "ml") coef(fit)
-  )
+  controls <- list(method = fit$method, search = "climb", start = coef(fit))
   controls <- c(optimiser_controls(), controls)
   run_core(cpp_fit_selection, fit$sample, controls, request)
 }

@@ -35,7 +35,8 @@ new_fit <- function(result, sample, layout, call, class, fields = NULL) {
     notes = c(
       problems, result$notes, design_notes(coefficients, sample, layout)
     ),
-    sample = sample, layout = layout, format_version = format_version
+    separated = result$separated, stored_sample = cpp_pool_vectors(sample),
+    layout = layout, format_version = format_version
   )
   structure(c(fit, fields), class = class)
 }

@@ -70,6 +70,9 @@ rerun <- function(fit, request) {
 }
 
 describe_covariance <- function(fit) {
+  if (!is.null(fit$bootstrap)) {
+    return(describe_bootstrap(fit$bootstrap))
+  }
   sample <- fit$sample
   if (sample$vcov != "cluster") {
     return(if (sample$vcov == "robust") "Robust standard errors")

@@ -83,3 +83,45 @@ row_errors <- function(x, fit) {
   covariance <- known_covariance(fit)[positions, positions, drop = FALSE]
   sqrt(pmax(cpp_row_variances(terms, covariance, x$value, machine()), 0))
 }
+
+# The weighted mean of a quantity, and its gradient in all the coefficients.
+# Rows where it or the weight is missing do not count.
+average <- function(x, weights, fit) {
+  weights[is.na(x$value)] <- NA
+  total <- sum(weights, na.rm = TRUE)
+  terms <- gradient_terms(x)
+  positions <- unlist(lapply(terms, `[[`, "positions"))
+  sums <- rowsum(cpp_sum_gradients(terms, weights, machine()), positions)
+  gradient <- numeric(length(fit$coefficients))
+  gradient[as.integer(rownames(sums))] <- sums / total
+  list(
+    value = sum(weights * x$value, na.rm = TRUE) / total, gradient = gradient
+  )
+}
+
+# Inference for a list of averages.
+delta_table <- function(averages, fit, level) {
+  estimate <- vapply(averages, `[[`, 1, "value", USE.NAMES = FALSE)
+  size <- length(fit$coefficients)
+  gradients <- matrix(vapply(averages, `[[`, numeric(size), "gradient"), size)
+  error <- sqrt(
+    pmax(colSums(gradients * known_covariance(fit) %*% gradients), 0)
+  )
+  tails <- (1 + c(-1, 1) * level) / 2
+  limits <- estimate + outer(error, qnorm(tails))
+  if (!is.null(fit$bootstrap)) {
+    known <- which(!is.na(diag(fit$vcov)))
+    moves <- sweep(
+      fit$bootstrap$replicates[, known, drop = FALSE], 2L,
+      fit$coefficients[known]
+    )
+    limits <- estimate + percentile_limits(
+      moves %*% gradients[known, , drop = FALSE], tails
+    )
+  }
+  list(
+    estimate = estimate, std.error = error, statistic = estimate / error,
+    p.value = 2 * pnorm(-abs(estimate / error)),
+    conf.low = limits[, 1L], conf.high = limits[, 2L]
+  )
+}

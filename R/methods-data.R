@@ -24,6 +24,9 @@ terms.selfselect_fit <- function(x, part = NULL, ...) {
 #' @rdname selfselect-methods
 #' @export
 formula.selfselect_fit <- function(x, part = NULL, ...) {
+  if (is.null(part)) {
+    return(formula(terms(x)))
+  }
   for_part(x, part, function(name) formula(x$sample$equations[[name]]$terms))
 }
 

@@ -6,7 +6,8 @@
 #'
 #' `confint()` uses normal quantiles. Intervals for \eqn{\sigma} and \eqn{\rho}
 #' are formed for \eqn{\log\sigma} and \eqn{\mathrm{atanh}\,\rho} and mapped
-#' back, as in Stata, so that they stay in range.
+#' back, as in Stata, so that they stay in range. After [bootstrap_fit()], all
+#' intervals are percentiles.
 #'
 #' `update()` changes the outcome equation if given one formula, and either
 #' equation by name: `update(fit, selection = ~ . + age)`.
@@ -103,6 +104,13 @@ confint.selfselect_fit <- function(object, parm, level = 0.95, part = "full",
 }
 
 coefficient_limits <- function(fit, tails) {
+  if (!is.null(fit$bootstrap)) {
+    draws <- fit$bootstrap$replicates[, seq_along(
+      fit$coefficients
+    ), drop = FALSE]
+    draws[, fit$separated] <- NA
+    return(percentile_limits(draws, tails))
+  }
   estimate <- fit$coefficients
   reach <- outer(standard_errors(fit), qnorm(tails))
   limits <- estimate + reach

@@ -13,6 +13,6 @@
 #' @keywords internal
 #' @useDynLib selfselect, .registration = TRUE
 #' @importFrom Rcpp evalCpp
-#' @importFrom rlang %||% enquo
+#' @importFrom rlang %||% .data enquo
 #' @import stats
 "_PACKAGE"

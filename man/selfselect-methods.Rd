@@ -70,7 +70,8 @@ Besides these, every fit has \link[=predict.selfselect_fit]{predict()},
 \details{
 \code{confint()} uses normal quantiles. Intervals for \eqn{\sigma} and \eqn{\rho}
 are formed for \eqn{\log\sigma} and \eqn{\mathrm{atanh}\,\rho} and mapped
-back, as in Stata, so that they stay in range.
+back, as in Stata, so that they stay in range. After \code{\link[=bootstrap_fit]{bootstrap_fit()}}, all
+intervals are percentiles.
 
 \code{update()} changes the outcome equation if given one formula, and either
 equation by name: \code{update(fit, selection = ~ . + age)}.

@@ -100,6 +100,18 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_sum_gradients
+Rcpp::NumericVector cpp_sum_gradients(const Rcpp::List& terms, SEXP weights, const Rcpp::List& machine);
+RcppExport SEXP _selfselect_cpp_sum_gradients(SEXP termsSEXP, SEXP weightsSEXP, SEXP machineSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type terms(termsSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type weights(weightsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type machine(machineSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_sum_gradients(terms, weights, machine));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_fit_margin
 Rcpp::List cpp_fit_margin(const Rcpp::List& sample, const Rcpp::List& controls, const Rcpp::List& request, const Rcpp::List& machine);
 RcppExport SEXP _selfselect_cpp_fit_margin(SEXP sampleSEXP, SEXP controlsSEXP, SEXP requestSEXP, SEXP machineSEXP) {
@@ -126,6 +138,27 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_pool_vectors
+Rcpp::List cpp_pool_vectors(SEXP sample);
+RcppExport SEXP _selfselect_cpp_pool_vectors(SEXP sampleSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type sample(sampleSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_pool_vectors(sample));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_restore_vectors
+SEXP cpp_restore_vectors(SEXP frame, SEXP pool);
+RcppExport SEXP _selfselect_cpp_restore_vectors(SEXP frameSEXP, SEXP poolSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type frame(frameSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type pool(poolSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_restore_vectors(frame, pool));
+    return rcpp_result_gen;
+END_RCPP
+}
 
 static const R_CallMethodDef CallEntries[] = {
     {"_selfselect_cpp_machine", (DL_FUNC) &_selfselect_cpp_machine, 0},
@@ -135,8 +168,11 @@ static const R_CallMethodDef CallEntries[] = {
     {"_selfselect_cpp_normal_tails", (DL_FUNC) &_selfselect_cpp_normal_tails, 2},
     {"_selfselect_cpp_row_variances", (DL_FUNC) &_selfselect_cpp_row_variances, 4},
     {"_selfselect_cpp_kernel", (DL_FUNC) &_selfselect_cpp_kernel, 6},
+    {"_selfselect_cpp_sum_gradients", (DL_FUNC) &_selfselect_cpp_sum_gradients, 3},
     {"_selfselect_cpp_fit_margin", (DL_FUNC) &_selfselect_cpp_fit_margin, 4},
     {"_selfselect_cpp_fit_selection", (DL_FUNC) &_selfselect_cpp_fit_selection, 4},
+    {"_selfselect_cpp_pool_vectors", (DL_FUNC) &_selfselect_cpp_pool_vectors, 1},
+    {"_selfselect_cpp_restore_vectors", (DL_FUNC) &_selfselect_cpp_restore_vectors, 2},
     {NULL, NULL, 0}
 };
 

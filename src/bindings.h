@@ -3,6 +3,7 @@
 #pragma once
 
 #include <Rcpp/Lightest>
+#include <string>
 
 #include "models/model.h"
 #include "numerics/failure.h"
@@ -20,6 +21,7 @@ Variables as_design(const Rcpp::List& equation);
 Equation as_equation(const Rcpp::List& equation);
 std::vector<Equation> as_equations(const Rcpp::List& equations);
 Sample as_sample(const Rcpp::List& sample);
+Groups as_groups(const Rcpp::List& groups);
 Vector as_vector(SEXP values);
 Controls as_controls(const Rcpp::List& controls);
 
@@ -31,6 +33,15 @@ Rcpp::List wrap(const Estimate& estimate);
 // Adds what `request` asks of the influence values.
 Rcpp::List wrap(const Estimate& estimate, const Sample& sample,
                 const Rcpp::List& request, const Executor& executor);
+
+bool wants(const Rcpp::List& request, const std::string& what);
+
+// The estimator runs in worker threads, so it must not touch R's objects.
+using Estimator = std::function<Estimate(const Sample&, const Executor&)>;
+
+// Answers a request for "bootstrap": each replicate's coefficients and outcome.
+Rcpp::List bootstrap(const Sample& sample, const Rcpp::List& request,
+                     const Executor& executor, const Estimator& estimator);
 
 // Runs an estimator, and returns any failure as a list for R to word.
 Rcpp::List catch_failure(const std::function<Rcpp::List()>& estimator);

@@ -51,10 +51,6 @@ Family as_family(SEXP family) {
   return kFamilies.at(Rcpp::as<std::string>(family));
 }
 
-Groups as_groups(const Rcpp::List& groups) {
-  return {INTEGER_RO(groups["of_row"]), Rcpp::as<int>(groups["count"])};
-}
-
 }  // namespace
 
 Variable as_variable(SEXP values) {
@@ -103,6 +99,10 @@ Sample as_sample(const Rcpp::List& sample) {
   SEXP regimes = sample["regime"];
   return {INTEGER_RO(regimes), Rf_xlength(regimes),
           as_column(sample["weights"])};
+}
+
+Groups as_groups(const Rcpp::List& groups) {
+  return {INTEGER_RO(groups["of_row"]), Rcpp::as<int>(groups["count"])};
 }
 
 Vector as_vector(SEXP values) {

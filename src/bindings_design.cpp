@@ -167,3 +167,13 @@ Rcpp::List cpp_kernel(const std::string& name, const Rcpp::List& indexes,
       });
   return results;
 }
+
+// The weighted sum of the gradient over the rows where `weights` is present.
+// [[Rcpp::export(rng = false)]]
+Rcpp::NumericVector cpp_sum_gradients(const Rcpp::List& terms, SEXP weights,
+                                      const Rcpp::List& machine) {
+  const Executor executor = r::as_executor(machine);
+  const Rows present = rows_present(weights, executor);
+  const Rows rows({present.begin(), present.end()}, r::as_column(weights));
+  return r::wrap(sum_gradients(as_gradient(terms), rows, executor));
+}

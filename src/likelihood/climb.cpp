@@ -6,6 +6,7 @@ namespace selfselect {
 namespace {
 
 constexpr double kRoughTolerance = 0.02;
+constexpr double kLoosestTolerance = 1e-8;
 constexpr Index kLadderRatio = 20;
 constexpr double kPlateauTheta = 1.5;
 constexpr double kPlateauVariance = 1e4;
@@ -43,6 +44,12 @@ Ascent climb_roughly(const Likelihood& likelihood, const Vector& start,
                     fixed, executor);
 }
 
+Ascent climb_to_estimates(const Likelihood& likelihood, const Vector& start,
+                          const Executor& executor) {
+  return run_newton(likelihood, start, kLoosestTolerance, kDefaultIterations,
+                    {}, executor);
+}
+
 // With a decrement of d, the last Hessian is taken sqrt(d) standard errors
 // from the maximum, and is off by about sqrt(d / rows). The tolerance keeps
 // that near 1e-9 where passes are cheap, and 1e-7 on a million rows.
@@ -50,7 +57,8 @@ Ascent climb(const Likelihood& likelihood, const Vector& start,
              int max_iterations, const Executor& executor,
              const std::vector<Index>& fixed) {
   const auto rows = static_cast<double>(likelihood.largest_block());
-  const double tolerance = std::clamp(1e-19 * rows * rows, 1e-15, 1e-8);
+  const double tolerance =
+      std::clamp(1e-19 * rows * rows, 1e-15, kLoosestTolerance);
   Ascent ascent =
       run_newton(likelihood, start, tolerance, max_iterations, fixed, executor);
   if (fixed.empty() && has_flattened(likelihood, ascent)) {

@@ -13,6 +13,10 @@ constexpr int kDefaultIterations = 150;
 Ascent climb_roughly(const Likelihood& likelihood, const Vector& start,
                      const std::vector<Index>& fixed, const Executor& executor);
 
+// Stops when the estimates, though not yet the Hessian, have full precision.
+Ascent climb_to_estimates(const Likelihood& likelihood, const Vector& start,
+                          const Executor& executor);
+
 // Stops at full precision.
 Ascent climb(const Likelihood& likelihood, const Vector& start,
              int max_iterations, const Executor& executor,

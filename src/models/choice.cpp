@@ -69,7 +69,10 @@ MarginFit fit_margin(const Equation& equation, const Sample& sample,
   const Vector start = controls.start.size() > 0
                            ? fit.place(controls.start)
                            : approach(*likelihood, fit.ascent.at, executor);
-  fit.ascent = climb(*likelihood, start, controls.max_iterations, executor);
+  fit.ascent =
+      controls.is_replicate
+          ? climb_to_estimates(*likelihood, start, executor)
+          : climb(*likelihood, start, controls.max_iterations, executor);
   const std::vector<Index> separated =
       freeze_separation(equation, *likelihood, sample, executor, fit);
   if (!separated.empty()) {
@@ -77,9 +80,13 @@ MarginFit fit_margin(const Equation& equation, const Sample& sample,
     fit.ascent =
         climb(*likelihood, fit.ascent.at, controls.max_iterations, executor);
   }
-  fit.estimate =
-      likelihood_estimate(likelihood, fit.ascent, fit.report(fit.ascent.at),
-                          fit.jacobian(fit.ascent.at), sample);
+  fit.estimate.coefficients = fit.report(fit.ascent.at);
+  fit.estimate.status = fit.ascent.status;
+  if (!controls.is_replicate) {
+    fit.estimate =
+        likelihood_estimate(likelihood, fit.ascent, fit.estimate.coefficients,
+                            fit.jacobian(fit.ascent.at), sample);
+  }
   fit.estimate.separated = separated;
   return fit;
 }

@@ -15,6 +15,8 @@ constexpr Index kSubsampleGrowth = 8;
 // best one.
 constexpr double kNarrow = 0.5;
 constexpr Index kMaxCentres = 12;
+// Rounding may keep a climb along the boundary from ever converging.
+constexpr int kBoundaryIterations = 12;
 
 double distance(const Likelihood& likelihood, const Vector& a,
                 const Vector& b) {
@@ -55,7 +57,8 @@ Survey survey(const Likelihood& likelihood, const Vector& origin,
         }
       }
       for (const Vector& end : rising_ends(profile)) {
-        Ascent top = climb_roughly(likelihood, end, {which}, executor);
+        Ascent top =
+            climb(likelihood, end, kBoundaryIterations, executor, {which});
         top.status = Status::kBoundary;
         add_maximum(likelihood, std::move(top), found.maxima);
       }

@@ -18,6 +18,7 @@ Vector without_aliased(const Vector& coefficients) {
 Estimate reexpress(Estimate estimate, Vector coefficients,
                    const Matrix& jacobian) {
   estimate.coefficients = std::move(coefficients);
+  if (estimate.vcov.size() == 0) return estimate;  // A replicate has none.
   estimate.vcov = sandwich(jacobian, estimate.vcov);
   estimate.influence = [inner = std::move(estimate.influence),
                         jacobian](const Executor& executor) {

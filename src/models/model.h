@@ -36,6 +36,8 @@ struct Equation {
 struct Controls {
   Vector start;  // As the coefficients are reported; empty for none.
   int max_iterations = kDefaultIterations;
+  // A bootstrap replicate needs only coefficients, which converge sooner.
+  bool is_replicate = false;
 };
 
 struct Estimate {

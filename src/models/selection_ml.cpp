@@ -72,8 +72,9 @@ SelectionMl fit_selection_ml(const ChoiceFit& choice,
                              const Executor& executor) {
   SelectionMl fit;
   std::optional<Estimate> two_step;
-  if (!steps.empty() && std::all_of(steps.begin(), steps.end(),
-                                    std::mem_fn(&SecondStep::is_identified))) {
+  if (!controls.is_replicate && !steps.empty() &&
+      std::all_of(steps.begin(), steps.end(),
+                  std::mem_fn(&SecondStep::is_identified))) {
     two_step = two_step_estimate(choice, steps, sample, executor);
   }
   const SelectionModel model(choice, outcomes, steps, sample, executor);

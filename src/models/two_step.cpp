@@ -166,20 +166,29 @@ Matrix stack_bread(const ChoiceFit& choice,
 
 }  // namespace
 
+Estimate two_step_coefficients(const ChoiceFit& choice,
+                               const std::vector<SecondStep>& steps) {
+  Estimate estimate = choice.estimate;
+  estimate.log_likelihood = NAN;
+  for (Index k = 0; k < length(steps); ++k) {
+    if (!steps[k].is_identified()) {
+      throw Failure{"collinear_control", static_cast<int>(k) + 1};
+    }
+    estimate.coefficients =
+        concatenate(estimate.coefficients, steps[k].report());
+  }
+  return estimate;
+}
+
 Estimate two_step_estimate(const ChoiceFit& choice,
                            const std::vector<SecondStep>& steps,
                            const Sample& sample, const Executor& executor) {
-  Estimate estimate = choice.estimate;
-  estimate.log_likelihood = NAN;
+  Estimate estimate = two_step_coefficients(choice, steps);
   std::vector<Moments> sums;
   Matrix meat = choice.ascent.top.information;
   for (const SecondStep& step : steps) {
-    if (!step.is_identified()) {
-      throw Failure{"collinear_control", static_cast<int>(sums.size()) + 1};
-    }
     sums.push_back(sum_moments(choice, step, sample, executor));
     meat = block_diagonal(meat, model_meat(step, sums.back()));
-    estimate.coefficients = concatenate(estimate.coefficients, step.report());
   }
   if (!choice.ascent.converged()) {
     const Index size = estimate.coefficients.size();

@@ -9,6 +9,10 @@ namespace selfselect {
 
 // The coefficients are the choice's, then for each outcome the regressors',
 // lambda, sigma and rho.
+Estimate two_step_coefficients(const ChoiceFit& choice,
+                               const std::vector<SecondStep>& steps);
+
+// The same, with their covariance and influence values.
 Estimate two_step_estimate(const ChoiceFit& choice,
                            const std::vector<SecondStep>& steps,
                            const Sample& sample, const Executor& executor);

@@ -1,0 +1,214 @@
+#' Bootstrap inference for any fit
+#'
+#' Resamples rows or clusters and re-estimates every step. The fit that is
+#' returned has the same estimates, the covariance of the replicates, and
+#' percentile intervals; all that is computed from it then uses them.
+#'
+#' Replicates run in C++ across threads, each starting from the fit's
+#' estimates. A likelihood's replicates therefore stay with the maximum that the
+#' fit chose. A replicate fails if it does not converge, or if it cannot
+#' estimate some coefficient, as when it misses a rare factor level. Failures
+#' are left out, and reported in a warning and in the printed fit.
+#'
+#' @section More than one machine:
+#' With `engine = "future"`, the replicates are divided among the workers of the
+#' current [future::plan()]. Each worker needs selfselect installed, and
+#' receives the data once. The replicates are the same as on threads.
+#'
+#' ```r
+#' future::plan("cluster", workers = c("node1", "node2"))
+#' # Or, on Slurm:
+#' future::plan(future.batchtools::batchtools_slurm, workers = 20)
+#' bootstrap_fit(fit, reps = 9999, seed = 1, engine = "future")
+#' ```
+#'
+#' @param fit A fit.
+#' @param reps The number of replicates.
+#' @param cluster `~ g` to resample whole clusters. By default, the fit's own
+#'   clusters if it has any, and otherwise rows.
+#' @param seed A whole number that fixes the replicates and leaves R's random
+#'   state alone. With `NULL`, one is drawn from that state, so [set.seed()]
+#'   works.
+#' @param engine `"threads"` or `"future"`.
+#' @return The fit, with `$bootstrap`: a list of the `replicates` that succeeded
+#'   (a row each), the `failures` by cause, `reps` and `seed`.
+#' @examples
+#' fit <- heckit(inlf ~ educ + age + kidslt6, lwage ~ educ + exper, mroz)
+#' confint(bootstrap_fit(fit, seed = 1), part = "outcome")
+#' @export
+bootstrap_fit <- function(fit, reps = 999, cluster = NULL, seed = NULL,
+                          engine = c("threads", "future")) {
+  reps <- check_count(reps, "reps", 2L, 1e6)
+  engine <- check_choice(engine, c("threads", "future"))
+  if (check_fit(fit)$status != "converged") {
+    fail("convergence", "A fit that has not converged cannot be bootstrapped.")
+  }
+  clusters <- resampled_clusters(fit, enquo(cluster))
+  request <- bootstrap_request(fit, clusters, seed)
+  run <- if (engine == "threads") run_in_batches else run_on_futures
+  batches <- run(fit, request, seq_len(reps))
+  draws <- collect_replicates(batches, fit)
+  draws[c("reps", "seed", "cluster")] <- list(
+    reps, request$seed, names(clusters)
+  )
+  with_replicates(fit, draws)
+}
+
+# The variable whose groups are resampled, in a named list; NULL for rows.
+resampled_clusters <- function(fit, quosure) {
+  UseMethod("resampled_clusters")
+}
+
+#' @export
+resampled_clusters.selfselect_fit <- function(fit, quosure) {
+  clusters <- clusters_after_fit(fit$sample, quosure) %||% fit$sample$clusters
+  if (length(clusters) > 1L) {
+    fail("cluster", "The bootstrap resamples one way: give `cluster = ~ g`.")
+  }
+  if (length(clusters) > 0L) clusters
+}
+
+bootstrap_request <- function(fit, clusters, seed) {
+  sample <- fit$sample
+  is_frequency <- sample$weight_type == "frequency"
+  if (is_frequency && is.null(clusters) && nobs(fit) > 1e8) {
+    fail("limit", "Frequency weights can be resampled up to a total of 1e8.")
+  }
+  most <- .Machine$integer.max
+  list(
+    wanted = "bootstrap", frequency_weights = is_frequency,
+    clusters = if (!is.null(clusters)) cluster_groups(sample, clusters)[[1L]],
+    separated = length(fit$separated),
+    seed = check_count(seed %||% sample.int(most, 1L), "seed", -most, most)
+  )
+}
+
+run_replicates <- function(fit, request, numbers) {
+  rerun(
+    fit, c(request, list(replicates = numbers))
+  )[c("replicates", "outcomes")]
+}
+
+# Batches grow until each takes about a second, to move the progress bar.
+run_in_batches <- function(fit, request, numbers) {
+  batches <- list()
+  size <- 4L * machine()$threads
+  bar <- NULL
+  while (length(numbers) > 0L) {
+    now <- utils::head(numbers, size)
+    numbers <- numbers[-seq_along(now)]
+    start <- proc.time()[["elapsed"]]
+    batches <- c(batches, list(run_replicates(fit, request, now)))
+    seconds <- proc.time()[["elapsed"]] - start
+    if (is.null(bar) && seconds > 0.2) {
+      bar <- cli::cli_progress_bar(
+        "Bootstrap", total = length(numbers) + length(now)
+      )
+    }
+    if (!is.null(bar)) cli::cli_progress_update(length(now), id = bar)
+    if (seconds < 0.4) size <- 4L * size
+  }
+  batches
+}
+
+run_on_futures <- function(fit, request, numbers) {
+  rlang::check_installed("future", "for `engine = \"future\"`.")
+  workers <- future::nbrOfWorkers()
+  if (!is.finite(workers)) workers <- 16L
+  shares <- split(
+    numbers, ceiling(numbers * min(workers, length(numbers)) / length(numbers))
+  )
+  job <- list(work = work_share, fit = travelling_copy(fit), request = request)
+  # The user has chosen to send these data, whatever their size.
+  rlang::local_options(future.globals.maxSize = Inf)
+  futures <- lapply(shares, function(share) {
+    future::future(
+      quote(work(fit, request, share)),
+      substitute = FALSE, envir = baseenv(), seed = NULL,
+      globals = c(job, list(share = share)), packages = "selfselect"
+    )
+  })
+  lapply(
+    cli::cli_progress_along(futures, "Bootstrap"),
+    \(k) future::value(futures[[k]])
+  )
+}
+
+work_share <- function(fit, request, share) {
+  rlang::local_options(selfselect.threads = unname(future::availableCores()))
+  run_replicates(fit, request, share)
+}
+
+# The fit without the environments and columns that estimation does not need.
+travelling_copy <- function(fit) {
+  sample <- fit$sample
+  sample[c("data", "columns", "constants", "limits")] <- NULL
+  fit$sample <- rapply(
+    sample, `environment<-`, "formula", how = "replace", value = baseenv()
+  )
+  fit$call <- NULL
+  fit
+}
+
+collect_replicates <- function(batches, fit) {
+  outcomes <- unlist(lapply(batches, `[[`, "outcomes"), use.names = FALSE)
+  succeeded <- lapply(batches, function(batch) {
+    if (any(batch$outcomes == "converged")) {
+      batch$replicates[batch$outcomes == "converged", , drop = FALSE]
+    }
+  })
+  replicates <- do.call(rbind, succeeded) %||% matrix(0, 0L, length(coef(fit)))
+  estimated <- which(!is.na(coef(fit)))
+  lacks <- is.na(rowSums(replicates[, estimated, drop = FALSE]))
+  outcomes[outcomes == "converged"][lacks] <- "collinearity"
+  failures <- outcomes[outcomes != "converged"]
+  list(
+    replicates = replicates[!lacks, , drop = FALSE],
+    failures = if (length(failures) > 0L) c(table(failures)) else integer()
+  )
+}
+
+# Replicates may have more columns than the fit has coefficients: a model can
+# append what its other results need.
+with_replicates <- function(fit, draws) {
+  failed <- if (length(draws$failures) > 0L) {
+    causes <- paste(
+      chartr("_", " ", names(draws$failures)), draws$failures, sep = ": "
+    )
+    phrase(
+      "%d of %d replicates failed (%s)", sum(draws$failures), draws$reps,
+      toString(causes)
+    )
+  }
+  if (nrow(draws$replicates) < 2L) fail("bootstrap", "%s.", failed)
+  own <- seq_along(coef(fit))
+  colnames(draws$replicates) <- c(
+    names(coef(fit)), character(ncol(draws$replicates) - length(own))
+  )
+  covariance <- cov(draws$replicates[, own, drop = FALSE])
+  covariance[fit$separated, ] <- covariance[, fit$separated] <- NA
+  covariance[is.nan(covariance)] <- NA
+  fit$vcov <- covariance
+  fit$bootstrap <- draws
+  fit$notes <- fit$notes[rlang::names2(fit$notes) != "bootstrap"]
+  if (!is.null(failed)) {
+    note <- paste0(failed, ", and are left out.")
+    fit$notes <- c(fit$notes, bootstrap = note)
+    caution("bootstrap", note)
+  }
+  fit
+}
+
+# The limits at the probabilities `tails`, a row for each column of `draws`.
+percentile_limits <- function(draws, tails) {
+  t(apply(draws, 2L, function(x) {
+    if (anyNA(x)) tails * NA else quantile(x, tails, names = FALSE, type = 6L)
+  }))
+}
+
+describe_bootstrap <- function(draws) {
+  phrase(
+    "Bootstrap standard errors: %d replicates%s", nrow(draws$replicates),
+    if (is.null(draws$cluster)) "" else paste(", clustered by", draws$cluster)
+  )
+}

@@ -1,0 +1,100 @@
+#' Tests between nested fits
+#'
+#' With several fits, compares each with the one before. Likelihoods with
+#' model-based errors get the likelihood-ratio test. Other fits get the Wald
+#' test, with the larger fit's covariance, so it respects weights, clusters and
+#' the bootstrap. With one fit, gives the Wald test of each term.
+#'
+#' @param object,... Fits of one kind, to the same rows.
+#' @return An `anova` table.
+#' @examples
+#' small <- selection(inlf ~ educ + age + kidslt6, lwage ~ educ, mroz)
+#' anova(small, update(small, ~ . + exper + age))
+#' anova(small)
+#' @export
+anova.selfselect_fit <- function(object, ...) {
+  fits <- lapply(list(object, ...), check_fit)
+  if (length(fits) == 1L) {
+    return(anova_table(term_tests(object), "Wald tests of each term\n"))
+  }
+  use_lr <- all(vapply(fits, allows_lr_test, NA))
+  tests <- Map(nested_test, fits[-length(fits)], fits[-1L], use_lr)
+  tests <- setNames(c(list(c(NA, NA)), tests), seq_along(fits))
+  models <- vapply(fits, function(fit) {
+    formulas <- lapply(fit$sample$equations, \(eq) deparse1(formula(eq$terms)))
+    paste(formulas, collapse = "; ")
+  }, "")
+  anova_table(
+    tests,
+    c(
+      paste(if (use_lr) "Likelihood-ratio" else "Wald", "tests\n"),
+      paste0("Model ", seq_along(fits), ": ", models, collapse = "\n")
+    ),
+    c(
+      list(Parameters = vapply(fits, free_parameters, 1)),
+      if (use_lr) list(logLik = vapply(fits, `[[`, 1, "log_likelihood"))
+    )
+  )
+}
+
+anova_table <- function(tests, heading, before = NULL) {
+  statistic <- vapply(tests, `[[`, 1, 1L, USE.NAMES = FALSE)
+  df <- vapply(tests, `[[`, 1, 2L, USE.NAMES = FALSE)
+  p <- pchisq(statistic, df, lower.tail = FALSE)
+  table <- list2DF(
+    c(before, list(Df = df, Chisq = statistic, "Pr(>Chisq)" = p))
+  )
+  rownames(table) <- names(tests)
+  structure(table, heading = heading, class = c("anova", "data.frame"))
+}
+
+term_tests <- function(fit) {
+  tests <- list()
+  for (name in intersect(names(fit$sample$equations), names(fit$layout$positions))) {
+    equation <- fit$sample$equations[[name]]
+    positions <- fit$layout$positions[[name]]
+    labels <- paste0(
+      fit$layout$prefix[positions[1L]], attr(equation$terms, "term.labels"),
+      recycle0 = TRUE
+    )
+    for (k in seq_along(labels)) {
+      tests[[labels[[k]]]] <- wald_test(fit, positions[equation$assign == k])
+    }
+  }
+  tests
+}
+
+nested_test <- function(a, b, use_lr) {
+  if (free_parameters(a) > free_parameters(b)) {
+    return(nested_test(b, a, use_lr))
+  }
+  check_comparable(a, b)
+  df <- free_parameters(b) - free_parameters(a)
+  estimated <- function(fit) coefficient_names(fit, TRUE)[!is.na(coef(fit))]
+  gain <- b$log_likelihood - a$log_likelihood
+  is_nested <- if (use_lr) gain > -1e-6 else all(estimated(a) %in% estimated(b))
+  if (df == 0 || !is_nested) {
+    fail("not_nested", "The smaller fit is not a special case of the larger.")
+  }
+  if (use_lr) {
+    return(c(max(2 * gain, 0), df))
+  }
+  wald_test(b, which(!coefficient_names(b, TRUE) %in% estimated(a)))
+}
+
+check_comparable <- function(a, b) {
+  observed <- function(fit) {
+    sample <- fit$sample
+    rows <- rows_in(sample)
+    list(
+      class(fit), fit$method, sample$regime[rows], sample$weights[rows],
+      observed_outcome(sample)[rows]
+    )
+  }
+  if (!isTRUE(all.equal(observed(a), observed(b)))) {
+    fail("not_nested", c(
+      "The fits must use one estimator, one outcome and the same rows. These",
+      "have %s and %s observations."
+    ), nobs(a), nobs(b))
+  }
+}

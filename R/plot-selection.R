@@ -1,0 +1,115 @@
+#' Plots of a selection model
+#'
+#' * `"profile"`: the log likelihood over \eqn{\rho}, with the other parameters
+#'   at their best, and its interior peaks. The axis is
+#'   \eqn{\mathrm{atanh}\,\rho}, so that peaks near 1 show. A switching model
+#'   has a panel for each \eqn{\rho}, with the other held at its estimate.
+#' * `"mills"`: the inverse Mills ratio over the selection index of the rows
+#'   whose outcome is seen, against the best straight line. Without an exclusion
+#'   restriction, only the gap between them identifies the model.
+#'
+#' @param x A fit from [selection()], [heckit()] or [treatReg()].
+#' @param type `"profile"` (the default for maximum likelihood) or `"mills"`.
+#' @param ... Unused.
+#' @return A ggplot.
+#' @examplesIf requireNamespace("ggplot2", quietly = TRUE)
+#' fit <- selection(inlf ~ educ + age + kidslt6, wage ~ educ + exper, mroz)
+#' plot(fit)
+#' plot(fit, "mills")
+#' @export
+plot.selfselect_selection <- function(x, type = NULL, ...) {
+  rlang::check_installed("ggplot2", "to plot a fit.")
+  types <- c("profile"[x$method == "ml"], "mills"[!identical(x$tobitType, 3)])
+  if (length(types) == 0L) {
+    fail("argument", "A type 3 model has no likelihood or Mills ratio to plot.")
+  }
+  type <- check_choice(type %||% types[[1L]], types, "type")
+  plot <- if (type == "profile") plot_profile(x) else plot_mills(x)
+  plot + ggplot2::theme_bw() + ggplot2::theme(
+    legend.position = "bottom", panel.grid.minor = ggplot2::element_blank()
+  )
+}
+
+profile_curves <- function(fit) {
+  profiles <- rerun(fit, list(wanted = "profile"))$profiles
+  do.call(rbind, Map(function(points, name) {
+    reach <- range(
+      -3, 3, pmin(pmax(atanh(fit$modes$rho[, name]), -4.5), 4.5) * 1.2
+    )
+    theta <- seq(
+      max(reach[[1L]], points[1L, 1L]), min(reach[[2L]], max(points[, 1L])),
+      length.out = 301L
+    )
+    curve <- splinefunH(points[, 1L], points[, 2L], points[, 3L])
+    data.frame(name, theta, logLik = curve(theta))
+  }, profiles, colnames(fit$modes$rho)))
+}
+
+plot_profile <- function(fit) {
+  curves <- profile_curves(fit)
+  modes <- likelihood_modes(fit)
+  names <- unique(curves$name)
+  modes <- modes[!modes$boundary & (modes$chosen | length(names) == 1L), ]
+  peaks <- data.frame(
+    name = rep(names, each = nrow(modes)), theta = atanh(unlist(modes[names])),
+    logLik = rep(modes$logLik, length(names)),
+    kind = rep(c("Other maximum", "Estimate")[modes$chosen + 1L], length(names))
+  )
+  top <- max(curves$logLik)
+  floor <- max(
+    min(curves$logLik),
+    top - max(2 * (top - peaks$logLik), 0.02 * nobs(fit), 10)
+  )
+  rhos <- c(-0.999, -0.99, -0.9, -0.5, 0, 0.5, 0.9, 0.99, 0.999)
+  ggplot2::ggplot(curves, ggplot2::aes(.data$theta, .data$logLik)) +
+    ggplot2::geom_line() +
+    ggplot2::geom_point(
+      ggplot2::aes(fill = .data$kind), peaks, shape = 21L, size = 3
+    ) +
+    ggplot2::scale_fill_manual(
+      NULL, values = c(Estimate = "black", "Other maximum" = "white")
+    ) +
+    ggplot2::scale_x_continuous(
+      expression(rho), breaks = atanh(rhos), labels = rhos
+    ) +
+    ggplot2::coord_cartesian(ylim = c(floor, top)) +
+    ggplot2::labs(y = "Profile log likelihood") +
+    if (length(names) > 1L) ggplot2::facet_wrap("name")
+}
+
+# Evenly spaced quantiles stand for the rows, however many there are.
+mills_points <- function(fit, choice) {
+  sample <- fit$sample
+  index <- index_quantity(
+    fit, "selection", fit_data(fit)
+  )$value[rows_in(sample, choice)]
+  seen <- quantile(index, ppoints(min(length(index), 500L)), names = FALSE)
+  mills <- normal_tails((2 * choice - 1) * seen)$mills_ratio
+  data.frame(
+    group = paste(
+      sample$equations[[1L]]$label, "=", sample$levels[[choice + 1L]]
+    ),
+    index = seen, mills, line = lm.fit(cbind(1, seen), mills)$fitted.values
+  )
+}
+
+plot_mills <- function(fit) {
+  choices <- if (identical(fit$tobitType, 2)) {
+    selected
+  } else {
+    c(unselected, selected)
+  }
+  points <- do.call(rbind, lapply(choices, mills_points, fit = fit))
+  ggplot2::ggplot(points, ggplot2::aes(.data$index)) +
+    ggplot2::geom_line(
+      ggplot2::aes(y = .data$mills, linetype = "Inverse Mills ratio")
+    ) +
+    ggplot2::geom_line(
+      ggplot2::aes(y = .data$line, linetype = "Straight line")
+    ) +
+    ggplot2::geom_rug(alpha = 0.2) +
+    ggplot2::labs(
+      x = "Selection index", y = "Inverse Mills ratio", linetype = NULL
+    ) +
+    if (length(choices) > 1L) ggplot2::facet_wrap("group")
+}

@@ -1,0 +1,78 @@
+#include "inference/bootstrap.h"
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+namespace selfselect {
+namespace {
+
+// SplitMix64 (Steele, Lea and Flood 2014), which costs nothing to seed.
+class RandomStream {
+ public:
+  RandomStream(std::uint32_t seed, std::uint32_t replicate)
+      : state_(std::uint64_t{seed} << 32U | replicate) {
+    state_ = next();
+  }
+  double uniform() {
+    return static_cast<double>(static_cast<std::int64_t>(next() >> 11U)) *
+           0x1p-53;
+  }
+
+ private:
+  std::uint64_t next() {
+    std::uint64_t z = state_ += 0x9e3779b97f4a7c15U;
+    z = (z ^ (z >> 30U)) * 0xbf58476d1ce4e5b9U;
+    z = (z ^ (z >> 27U)) * 0x94d049bb133111ebU;
+    return z ^ (z >> 31U);
+  }
+
+  std::uint64_t state_;
+};
+
+}  // namespace
+
+Resampler::Resampler(const Sample& sample, const Groups& clusters,
+                     bool frequency_weights)
+    : sample_(sample) {
+  const Rows& rows = sample.rows[kBothRegimes];
+  std::vector<int> unit_of_cluster(clusters.count + 1, -1);
+  double total = 0;
+  for (const int row : rows) {
+    int own = -1;
+    int& unit = clusters.of_row == nullptr
+                    ? own
+                    : unit_of_cluster[clusters.of_row[row]];
+    if (unit < 0) unit = static_cast<int>(units_++);
+    unit_of_row_.push_back(unit);
+    if (frequency_weights && clusters.of_row == nullptr) {
+      cumulative_frequency_.push_back(total += rows.weight()[row]);
+    }
+  }
+}
+
+Sample Resampler::draw(std::uint32_t seed, std::uint32_t replicate) const {
+  const std::vector<double>& ends = cumulative_frequency_;
+  const double total = ends.empty() ? static_cast<double>(units_) : ends.back();
+  RandomStream random(seed, replicate);
+  std::vector<int> counts(units_);
+  for (Index k = std::llround(total); k > 0; --k) {
+    const double place = random.uniform() * total;
+    ++counts[ends.empty()
+                 ? static_cast<Index>(place)
+                 : std::upper_bound(ends.begin(), ends.end() - 1, place) -
+                       ends.begin()];
+  }
+  const Rows& rows = sample_.rows[kBothRegimes];
+  const bool keeps_weights = ends.empty() && !rows.weight().is_one();
+  Vector weights = Vector::Zero(sample_.size);
+  for (Index k = 0; k < rows.size(); ++k) {
+    const int row = rows.data()[k];
+    weights[row] =
+        counts[unit_of_row_[k]] * (keeps_weights ? rows.weight()[row] : 1);
+  }
+  return {sample_.selected.integer, sample_.size,
+          Variable(std::move(weights)).columns[0]};
+}
+
+}  // namespace selfselect

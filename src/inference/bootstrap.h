@@ -1,0 +1,29 @@
+// The bootstrap. A replicate is a vector of counts that scales the weights, so
+// no data are copied. Its random stream depends only on the seed and its
+// number, so threads, workers and batches cannot change it.
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "inference/influence.h"
+
+namespace selfselect {
+
+class Resampler {
+ public:
+  // Draws rows if `clusters.of_row` is null. Rows with frequency weights are
+  // drawn as if they were repeated.
+  Resampler(const Sample& sample, const Groups& clusters,
+            bool frequency_weights);
+
+  Sample draw(std::uint32_t seed, std::uint32_t replicate) const;
+
+ private:
+  const Sample& sample_;
+  std::vector<int> unit_of_row_;  // For each row in use.
+  Index units_ = 0;
+  std::vector<double> cumulative_frequency_;  // Empty if each unit counts once.
+};
+
+}  // namespace selfselect
