@@ -172,7 +172,7 @@ heckit <- function(selection, outcome, data = NULL, method = "2step", ...) {
 }
 
 with_call <- function(fit, call) {
-  if (inherits(fit, "selfselect_fit")) fit$call <- call
+  if (inherits(fit, "selfselect_fit")) fit$call <- spell_out(call, fit$sample)
   fit
 }
 

@@ -2,10 +2,6 @@
 
 hardware <- new.env(parent = emptyenv())
 
-.onLoad <- function(libname, pkgname) {
-  list2env(cpp_machine(), hardware)
-}
-
 machine <- function() {
   threads <- getOption("selfselect.threads", min(hardware$cores, 8L))
   simd <- getOption("selfselect.simd", hardware$simd[[1L]])

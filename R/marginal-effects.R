@@ -125,7 +125,8 @@ variable_changes <- function(name, fit, equations, data) {
   numbers <- as_model_variable(old, name)
   is_binary <- !is.factor(numbers) &&
     all(cpp_distinct_values(numbers, sample$regime, both_regimes, 3L) %in% 0:1)
-  if (is.factor(numbers) || is_binary || any(grepl("factor|ordered", discrete))) {
+  is_factor <- is.factor(numbers) || any(grepl("factor|ordered", discrete))
+  if (is_factor || is_binary) {
     return(level_changes(old, numbers, sample, data$size, equations, name))
   }
   x <- as.vector(as_model_variable(data$columns[[name]], name))

@@ -50,8 +50,9 @@ anova_table <- function(tests, heading, before = NULL) {
 
 term_tests <- function(fit) {
   tests <- list()
-  for (name in intersect(names(fit$sample$equations), names(fit$layout$positions))) {
-    equation <- fit$sample$equations[[name]]
+  equations <- fit$sample$equations
+  for (name in intersect(names(equations), names(fit$layout$positions))) {
+    equation <- equations[[name]]
     positions <- fit$layout$positions[[name]]
     labels <- paste0(
       fit$layout$prefix[positions[1L]], attr(equation$terms, "term.labels"),

@@ -25,7 +25,10 @@ terms.selfselect_fit <- function(x, part = NULL, ...) {
 #' @export
 formula.selfselect_fit <- function(x, part = NULL, ...) {
   if (is.null(part)) {
-    return(formula(terms(x)))
+    # sandwich looks for the data in the formula's environment.
+    formula <- formula(terms(x))
+    environment(formula) <- env_with_data(x, environment(formula), identical)
+    return(formula)
   }
   for_part(x, part, function(name) formula(x$sample$equations[[name]]$terms))
 }
@@ -106,7 +109,41 @@ update.selfselect_fit <- function(object, formula., ..., evaluate = TRUE) {
     }
     call[[name]] <- value
   }
-  if (evaluate) eval(call, parent.frame()) else call
+  if (!evaluate) {
+    return(call)
+  }
+  has_columns <- function(found, own) all(names(own) %in% names(found))
+  if ("data" %in% names(changes)) {
+    return(eval(call, parent.frame()))
+  }
+  eval(call, env_with_data(object, parent.frame(), has_columns))
+}
+
+# `env`, or a child in which the name of the fit's data means those data again,
+# if what it means in `env` does not pass `is_same`.
+env_with_data <- function(fit, env, is_same) {
+  name <- fit$call$data
+  sample <- fit$sample
+  own <- sample[["data"]]
+  if (!is.name(name) || is.null(own)) {
+    return(env)
+  }
+  found <- get0(as.character(name), env)
+  used <- intersect(names(own), names(sample$columns))
+  if (is.list(found) && is_same(.subset(found, intersect(used, names(found))), own[used])) {
+    return(env)
+  }
+  list2env(
+    setNames(
+      list(
+        structure(
+          own, class = "data.frame", row.names = seq_len(sample$data_size)
+        )
+      ),
+      as.character(name)
+    ),
+    parent = env
+  )
 }
 
 update_formula <- function(fit, name, new) {

@@ -53,3 +53,13 @@ for (method in c("2step", "ml")) {
     expect_same_fit(fit_by(weights = rep(3, 753)), fit_by(vcov = "robust"))
   })
 }
+
+test_that("clustered ML errors are gretl's", {
+  # From gretl 2022c: heckit ... --cluster=age
+  gretl <- c(
+    0.3792419539, 0.01939956242, 0.007497913856, 0.1546580153,
+    0.4204227279, 0.02225958483, 0.0036866752
+  )
+  fit <- selection(short, wage, women, cluster = ~age)
+  expect_equal(unname(stdEr(fit)[1:7]), gretl, tolerance = 1e-7)
+})

@@ -1,0 +1,83 @@
+# marginaleffects, and insight, on which it and modelsummary rely. By default
+# they would evaluate the fit's call again to find its formulas and data.
+
+# marginaleffects accepts other packages' classes through this option.
+announce_to_marginaleffects <- function() {
+  classes <- union(getOption("marginaleffects_model_classes"), "selfselect_fit")
+  options(marginaleffects_model_classes = classes)
+}
+
+#' @exportS3Method marginaleffects::get_coef
+get_coef.selfselect_fit <- function(model, ...) {
+  coef(model, prefix = TRUE)[!is.na(standard_errors(model))]
+}
+
+#' @exportS3Method marginaleffects::set_coef
+set_coef.selfselect_fit <- function(model, coefs, ...) {
+  model$coefficients[!is.na(standard_errors(model))] <- coefs
+  model
+}
+
+#' @exportS3Method marginaleffects::get_vcov
+get_vcov.selfselect_fit <- function(model, vcov = NULL, ...) {
+  if (isFALSE(vcov)) {
+    return(NULL)
+  }
+  known <- !is.na(standard_errors(model))
+  covariance <- covariance_for(model, requested_covariance(model, vcov))
+  covariance[known, known, drop = FALSE]
+}
+
+# `vcov` as these packages take it: TRUE, a type, clusters, or the matrix.
+requested_covariance <- function(fit, vcov) {
+  if (inherits(vcov, "formula")) {
+    return(sandwich::vcovCL(fit, cluster = vcov))
+  }
+  if (is.character(vcov)) {
+    sandwich::vcovHC(fit, type = vcov)
+  } else {
+    if (!isTRUE(vcov)) vcov
+  }
+}
+
+#' @exportS3Method marginaleffects::get_predict
+get_predict.selfselect_fit <- function(model, newdata = NULL, type = NULL,
+                                       ...) {
+  # It asks for "response" when the user names no type.
+  if (identical(type, "response") && !type %in% prediction_types(model)) {
+    type <- NULL
+  }
+  values <- as.matrix(predict(model, newdata, type = type))
+  rows <- rep(newdata[["rowid"]] %||% seq_len(nrow(values)), ncol(values))
+  result <- data.frame(rowid = rows, estimate = c(values))
+  if (ncol(values) > 1L) {
+    result$group <- rep(colnames(values), each = nrow(values))
+  }
+  result
+}
+
+#' @exportS3Method insight::get_varcov
+get_varcov.selfselect_fit <- function(x, vcov = NULL, ...) {
+  names <- table_names(x)
+  covariance <- covariance_for(x, requested_covariance(x, vcov))
+  dimnames(covariance) <- list(names, names)
+  covariance[estimated_positions(x), estimated_positions(x), drop = FALSE]
+}
+
+#' @exportS3Method insight::get_data
+get_data.selfselect_fit <- function(x, ...) {
+  sample <- x$sample
+  columns <- as.list(sample[["data"]])
+  if (!is.null(sample$data_rows)) {
+    columns <- lapply(columns, take_rows, sample$data_rows)
+  }
+  columns[names(sample$columns)] <- sample$columns
+  used_rows_frame(columns, sample)
+}
+
+#' @exportS3Method insight::find_predictors
+find_predictors.selfselect_fit <- function(x, flatten = FALSE, ...) {
+  inputs <- lapply(x$sample$equations, \(eq) regressor_inputs(eq$terms))
+  names <- intersect(unlist(inputs), names(x$sample$columns))
+  if (flatten) names else list(conditional = names)
+}

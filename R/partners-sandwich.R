@@ -1,0 +1,49 @@
+# sandwich. Its estimators are bread %*% meat %*% bread, with no transpose, so
+# the bread must be symmetric. A plain likelihood has its scores and inverse
+# information; any other fit has influence values and an identity.
+
+estimated_positions <- function(fit) {
+  which(!is.na(coef(fit)))
+}
+
+has_plain_scores <- function(fit) {
+  has_likelihood(fit) && fit$converged && sum(fit$layout$redundant) == 0L
+}
+
+used_rows <- function(fit) {
+  fit$sample$size - length(fit$na.action)
+}
+
+#' @exportS3Method sandwich::estfun
+estfun.selfselect_fit <- function(x, ...) {
+  scores <- if (has_plain_scores(x)) {
+    row_scores(x)
+  } else {
+    used_rows(x) * influence_values(x)
+  }
+  scores[, estimated_positions(x), drop = FALSE]
+}
+
+#' @exportS3Method sandwich::bread
+bread.selfselect_fit <- function(x, ...) {
+  kept <- estimated_positions(x)
+  bread <- diag(length(kept))
+  if (has_plain_scores(x)) {
+    bread <- used_rows(x) * rerun(
+      x, list(wanted = "model")
+    )$vcov[kept, kept, drop = FALSE]
+  }
+  structure(bread, dimnames = rep(list(names(kept)), 2L))
+}
+
+# The other types need hat values, which these models do not have.
+#' @exportS3Method sandwich::vcovHC
+vcovHC.selfselect_fit <- function(x, type = c("HC0", "HC1"), ...) {
+  type <- check_choice(type, c("HC0", "HC1"))
+  values <- influence_values(x)[, estimated_positions(x), drop = FALSE]
+  if (x$sample$weight_type == "frequency") {
+    copies <- x$sample$weights[!is.na(x$sample$regime)]
+    values <- values / sqrt(replace(copies, copies == 0, 1))
+  }
+  crossprod(values) * if (type == "HC1") nobs(x) / df.residual(x) else 1
+}

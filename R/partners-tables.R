@@ -1,0 +1,67 @@
+# Regression tables: modelsummary, through parameters, and texreg.
+
+# Unique names under which the outcome's terms line up with those of lm().
+table_names <- function(fit) {
+  layout <- fit$layout
+  is_marked <- !layout$prefix %in% c("", "O:")
+  equation <- sub("(\\d)$", " \\1", layout$component)
+  ifelse(is_marked, sprintf("%s (%s)", layout$name, equation), layout$name)
+}
+
+#' @exportS3Method parameters::model_parameters
+model_parameters.selfselect_fit <- function(model, ci = 0.95, vcov = NULL,
+                                            ...) {
+  if (!is.null(vcov)) {
+    model$vcov <- covariance_for(model, requested_covariance(model, vcov))
+    model$bootstrap <- NULL
+  }
+  terms <- tidy(model, conf.int = TRUE, conf.level = ci %||% 0.95)
+  table <- data.frame(
+    Parameter = table_names(model), Coefficient = terms$estimate,
+    SE = terms$std.error, CI = ci %||% 0.95, CI_low = terms$conf.low,
+    CI_high = terms$conf.high, t = terms$statistic,
+    df_error = df.residual(model), p = terms$p.value,
+    Component = terms$component
+  )
+  structure(
+    table[!is.na(terms$estimate), ],
+    class = c("parameters_model", "data.frame"), ci = ci
+  )
+}
+
+# texreg's generic is S4, so its methods are set when it loads.
+s4_methods <- new.env()
+
+register_with_texreg <- function(...) {
+  classes <- ls(topenv(), pattern = "^summary_details[.]")
+  for (class in sub("^summary_details[.]", "", classes)) {
+    methods::setOldClass(class, where = s4_methods)
+    methods::setMethod(
+      texreg::extract, class, extract_for_texreg, where = s4_methods
+    )
+  }
+}
+
+extract_for_texreg <- function(model, prefix = TRUE, include.selection = TRUE,
+                               include.outcome = TRUE, include.errors = TRUE,
+                               ...) {
+  terms <- tidy(model, prefix = prefix)
+  hidden <- c("selection", "outcome", "error")[!c(
+    include.selection, include.outcome, include.errors
+  )]
+  is_shown <- !sub("\\d$", "", terms$component) %in% hidden
+  terms <- terms[is_shown & !is.na(terms$estimate), ]
+  labels <- c(
+    r.squared = "R$^2$", adj.r.squared = "Adj. R$^2$", AIC = "AIC", BIC = "BIC",
+    logLik = "Log Likelihood", nobs = "Num. obs.", n.selected = "Selected"
+  )
+  summary <- glance(model)
+  shown <- intersect(names(labels), names(summary))
+  texreg::createTexreg(
+    coef.names = sub("^([SO]\\d?):", "\\1: ", terms$term),
+    coef = terms$estimate,
+    se = terms$std.error, pvalues = terms$p.value,
+    gof.names = unname(labels[shown]), gof = as.double(summary[shown]),
+    gof.decimal = !shown %in% c("nobs", "n.selected")
+  )
+}

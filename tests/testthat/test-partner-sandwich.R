@@ -1,0 +1,46 @@
+skip_if_not_installed("sandwich")
+
+holes <- transform(women, educ = replace(educ, c(2, 600), NA))
+fits <- list(
+  two_step = heckit(works, lwage ~ educ + I(2 * educ) + exper, holes),
+  ml = selection(works, wage, holes, weights = copies),
+  switching = heckit(
+    s ~ x + z, list(y ~ x, y ~ x),
+    transform(draw_switching(1), age = round(3 * z))
+  ),
+  probit = probit(works, holes),
+  censored = censored_reg(hours ~ educ + exper, holes)
+)
+
+for (name in names(fits)) {
+  test_that(paste("sandwich agrees with our errors for", name), {
+    fit <- fits[[name]]
+    kept <- !is.na(coef(fit))
+    expect_equal(
+      sandwich::vcovCL(fit, cluster = ~age),
+      vcov(update(fit, cluster = ~age))[kept, kept]
+    )
+    robust <- vcov(update(fit, vcov = "robust"))[kept, kept] *
+      (1 - 1 / nobs(fit))
+    expect_equal(sandwich::sandwich(fit), robust)
+    expect_equal(sandwich::vcovHC(fit), robust)
+    expect_equal(
+      sandwich::vcovHC(fit, "HC1"), robust * nobs(fit) / df.residual(fit)
+    )
+  })
+}
+
+test_that("a likelihood's estfun() is its scores", {
+  logit <- binaryChoice(works, women, link = "logit")
+  peer <- glm(works, binomial, women, control = list(epsilon = 1e-14))
+  expect_equal(
+    c(sandwich::estfun(logit)), c(sandwich::estfun(peer)), tolerance = 1e-6
+  )
+  expect_failure_of(sandwich::vcovHC(logit, "HC3"), "argument")
+})
+
+test_that("vcovHC() counts frequency weights as rows", {
+  fit <- heckit(works, wage, women, weights = copies, weight_type = "frequency")
+  long <- heckit(works, wage, women[rep(1:753, women$copies), ])
+  expect_equal(sandwich::vcovHC(fit), sandwich::vcovHC(long))
+})

@@ -1,0 +1,102 @@
+ols <- lm(wage, women)
+two_step <- heckit(works, wage, women)
+ml <- selection(works, wage, women)
+
+test_that("modelsummary keeps the equations apart, beside OLS", {
+  local_partner("modelsummary")
+  cells <- function(term, ...) {
+    table <- modelsummary::modelsummary(
+      list(ols, two_step, ml), "data.frame", fmt = 6, ...
+    )
+    values <- as.matrix(table[table$term == term, -(1:3)])
+    matrix(as.numeric(gsub("[()]", "", values)), nrow(values))
+  }
+  expected <- function(k) {
+    cbind(coef(summary(two_step))[k, 1:2], coef(summary(ml))[k, 1:2])
+  }
+  expect_equal(
+    cells("educ"),
+    unname(round(cbind(coef(summary(ols))[2, 1:2], expected(8)), 6))
+  )
+  expect_equal(
+    cells("educ (selection)"), unname(round(cbind(NA, expected(2)), 6))
+  )
+  clustered <- stdEr(update(ml, cluster = ~age))
+  expect_equal(cells("educ", vcov = ~age)[2, 3], round(clustered[[8]], 6))
+})
+
+test_that("texreg prefixes the equations", {
+  skip_if_not_installed("texreg")
+  table <- texreg::extract(ml)
+  expect_equal(table@coef.names[c(2, 8, 11)], c("S: educ", "O: educ", "rho"))
+  expect_equal(table@se, unname(stdEr(ml)))
+  expect_length(texreg::extract(two_step, include.selection = FALSE)@coef, 6)
+  both <- texreg::screenreg(list(two_step, censored_reg(hours ~ educ, women)))
+  expect_match(both, "Log Likelihood")
+})
+
+test_that("stargazer prints either equation", {
+  skip_if_not_installed("stargazer")
+  row <- function(...) {
+    lines <- capture.output(
+      stargazer::stargazer(two_step, ml, type = "text", ...)
+    )
+    paste(grep("^educ|lwage", lines, value = TRUE), collapse = "")
+  }
+  expect_match(row(), "lwage.*0.109.*0.109")
+  expect_match(row(selection.equation = TRUE), "0.132.*0.131")
+})
+
+test_that("broom's generics are ours", {
+  skip_if_not_installed("broom")
+  expect_equal(broom::tidy(ml), tidy(ml))
+  expect_equal(broom::glance(ml)$nobs, 753)
+  expect_equal(nrow(broom::augment(two_step)), 753)
+})
+
+test_that("mice pools each equation's terms by Rubin's rules", {
+  skip_if_not_installed("mice")
+  few <- women[c("inlf", "educ", "age", "kidslt6", "hours", "motheduc")]
+  few$educ[seq(1, 753, by = 9)] <- NA
+  imputed <- mice::mice(few, m = 3, maxit = 1, printFlag = FALSE, seed = 1)
+  fits <- with(
+    imputed, heckit(inlf ~ educ + age + kidslt6, log(hours) ~ educ + age)
+  )
+  pooled <- mice::pool(fits)$pooled
+  estimates <- sapply(fits$analyses, coef)
+  within <- rowMeans(sapply(fits$analyses, stdEr)^2)
+  order <- order(pooled$estimate)[rank(rowMeans(estimates))]
+  expect_equal(pooled$estimate[order], unname(rowMeans(estimates)))
+  expect_equal(
+    pooled$t[order], unname(within + apply(estimates, 1, var) * 4 / 3)
+  )
+})
+
+test_that("sampleSelection and selfselect work side by side, in either order", {
+  skip_on_cran()
+  skip_if_not_installed("sampleSelection")
+  packages <- c("selfselect", "sampleSelection")
+  for (order in list(packages, rev(packages))) {
+    printed <- in_new_process(bquote({
+      for (package in .(order)) library(package, character.only = TRUE)
+      data <- selfselect::mroz
+      use <- function(package) {
+        fit <- getExportedValue(package, "selection")(
+          inlf ~ educ + kidslt6, lwage ~ educ, data
+        )
+        first <- getExportedValue(package, "probit")(inlf ~ educ, data = data)
+        capture.output(fit, summary(fit), summary(first))
+        unname(c(
+          coef(fit), stdEr(fit), nObs(fit), logLik(fit), predict(fit, data),
+          residuals(fit),
+          linearPredictors(first), invMillsRatio(first)$IMR1
+        ))
+      }
+      cat(
+        all.equal(use("selfselect"), use("sampleSelection"), tolerance = 1e-6),
+        "\n"
+      )
+    }))
+    expect_equal(trimws(printed), "TRUE")
+  }
+})
