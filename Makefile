@@ -2,7 +2,7 @@ RSCRIPT = Rscript
 export MAKEFLAGS += -j2
 
 .NOTPARALLEL:
-.PHONY: demo test bench coverage install document lint
+.PHONY: demo test stress sanitize bench coverage install document lint
 
 demo: install
 	$(RSCRIPT) tools/demo.R
@@ -10,6 +10,13 @@ demo: install
 test: install
 	$(RSCRIPT) tools/dependencies.R Suggests
 	$(RSCRIPT) tools/test.R
+
+stress: install
+	SELFSELECT_RUNS=10000 $(RSCRIPT) tools/test.R random-designs
+
+sanitize:
+	bash tools/sanitize.sh address
+	bash tools/sanitize.sh thread
 
 bench: install
 	$(RSCRIPT) tools/dependencies.R Config/Needs/bench

@@ -44,8 +44,7 @@ weights_from <- function(value, data) {
   if (length(variables) != 1L) {
     fail("weights", "`weights` must be one variable.")
   }
-  weights <- variables[[1L]]
-  if (inherits(weights, "integer64")) weights <- as.double(weights)
+  weights <- decode_import(variables[[1L]])
   as.double(as_numbers(weights, names(variables), "weight"))
 }
 
@@ -98,7 +97,7 @@ group_numbers <- function(x) {
   if (is.factor(x)) {
     return(x)
   }
-  if (is.object(x)) x <- strip_class(x)
+  x <- unclass(decode_import(x))
   match(x, unique(x[!is.na(x)]))
 }
 

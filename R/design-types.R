@@ -5,7 +5,7 @@ missing_codes <- c("", ".", "..", "-", "?", "NA", "N/A", "NAN", "NULL", "#N/A")
 
 as_model_variable <- function(x, label) {
   if (is.object(x) && !is.factor(x)) {
-    x <- strip_class(x)
+    x <- unclass(x) # Dates and labelled values count by their numbers.
   }
   if (is.numeric(x) || is.logical(x) && is.null(dim(x))) {
     return(x)
@@ -22,15 +22,20 @@ as_model_variable <- function(x, label) {
   x
 }
 
-# Dates, times and labelled values count by the numbers that they hold.
-strip_class <- function(x) {
-  plain <- unclass(x)
-  if (inherits(x, "haven_labelled_spss")) {
-    range <- attr(x, "na_range") %||% c(Inf, -Inf)
-    declared <- plain >= range[[1L]] & plain <= range[[2L]]
-    plain[declared | plain %in% attr(x, "na_values")] <- NA
+# Columns whose stored numbers are not their values. They are decoded before
+# any formula computes with them.
+decode_import <- function(x) {
+  if (inherits(x, "integer64")) {
+    return(bit64::as.double.integer64(x))
   }
-  plain
+  if (!inherits(x, "haven_labelled_spss")) {
+    return(x)
+  }
+  plain <- unclass(x)
+  range <- attr(x, "na_range") %||% c(Inf, -Inf)
+  declared <- plain >= range[[1L]] & plain <= range[[2L]]
+  plain[declared | plain %in% attr(x, "na_values")] <- NA
+  structure(plain, class = class(x))
 }
 
 is_missing_code <- function(text) {
@@ -53,8 +58,8 @@ check_not_numbers <- function(x, label, was_text) {
   }
   absent <- is_missing_code(levels)
   odd <- absent | is.na(suppressWarnings(as.numeric(levels)))
-  is_numbers <- mean(looks_numeric(levels[!absent])) > 0.9
-  if (is_numbers && (was_text || any(absent) || mean(odd) > 0.1)) {
+  is_numbers <- isTRUE(mean(looks_numeric(levels[!absent])) > 0.9)
+  if (is_numbers && (was_text || any(odd))) {
     fail(
       "text",
       c(
@@ -66,6 +71,37 @@ check_not_numbers <- function(x, label, was_text) {
     )
   }
   x
+}
+
+# R would compare such text alphabetically, or fail without saying why.
+check_text_arithmetic <- function(formula, inputs) {
+  is_text <- vapply(
+    inputs, \(x) is.character(x) || is.factor(x) && !is.ordered(x), NA
+  )
+  if (!any(is_text)) {
+    return()
+  }
+  calls <- as.list(attr(terms.formula(formula), "variables"))[-1L]
+  used <- unlist(lapply(calls, operands))
+  for (name in intersect(names(inputs)[is_text], used)) {
+    check_not_numbers(
+      factor(inputs[[name]]), name, is.character(inputs[[name]])
+    )
+  }
+}
+
+# The names that an expression treats as numbers.
+operands <- function(call) {
+  if (!is.call(call)) {
+    return(NULL)
+  }
+  arguments <- as.list(call)[-1L]
+  is_numeric <- rlang::is_call(call, c(
+    "+", "-", "*", "/", "^", "<", ">", "<=", ">=", "log", "log1p", "exp",
+    "sqrt", "poly", "scale", "cut", "findInterval", "pmin", "pmax"
+  ))
+  direct <- if (is_numeric) as.character(Filter(is.name, arguments))
+  c(direct, unlist(lapply(Filter(is.call, arguments), operands)))
 }
 
 as_regressor <- function(x, label) {

@@ -10,6 +10,7 @@ read_formula <- function(formula, data, others = NULL, rows = TRUE) {
   }
   terms <- terms.formula(formula)
   inputs <- find_inputs(names, data, environment(formula))
+  check_text_arithmetic(formula, inputs)
   variables <- tryCatch(
     eval(attr(terms, "variables"), inputs, environment(formula)),
     error = function(e) NULL
@@ -62,9 +63,7 @@ find_inputs <- function(names, data, env) {
     if (!is.function(value)) inputs[[name]] <- value
   }
   for (k in seq_along(inputs)) {
-    if (inherits(inputs[[k]], "integer64")) {
-      inputs[[k]] <- bit64::as.double.integer64(inputs[[k]])
-    }
+    if (is.object(inputs[[k]])) inputs[[k]] <- decode_import(inputs[[k]])
   }
   inputs
 }

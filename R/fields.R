@@ -4,6 +4,9 @@
 #' @export
 `$.selfselect_fit` <- function(x, name) {
   if (name == "sample") {
+    if (.subset2(x, "format_version") > format_version) {
+      fail("format", "This fit was saved by a newer version of selfselect.")
+    }
     stored <- .subset2(x, "stored_sample")
     return(cpp_restore_vectors(stored$frame, stored$pool))
   }

@@ -36,6 +36,10 @@ fail_estimate <- function(kind, number, sample) {
         "relevant instrument for each of the others."
       ), list_names(setdiff(equation$names, equation$instruments$names))
     ),
+    memory = fail(
+      "memory",
+      "There is not enough memory. Try fewer threads, rows or columns."
+    ),
     overflow = fail(
       "overflow", "%s is too large to square. Rescale it.", largest(sample)
     ),

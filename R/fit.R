@@ -35,7 +35,8 @@ new_fit <- function(result, sample, layout, call, class, fields = NULL) {
     notes = c(
       problems, result$notes, design_notes(coefficients, sample, layout)
     ),
-    separated = result$separated, stored_sample = cpp_pool_vectors(sample),
+    cluster_counts = result$cluster_counts, separated = result$separated,
+    stored_sample = cpp_pool_vectors(sample),
     layout = layout, format_version = format_version
   )
   structure(c(fit, fields), class = class)
@@ -84,7 +85,9 @@ optimiser_controls <- function(iterlim = control$iterlim %||% 150L, ...,
   given <- rlang::names2(c(rlang::enexprs(...), control))
   unknown <- setdiff(given, c(
     "iterlim", "maxMethod", "tol", "reltol", "gradtol", "steptol", "lambdatol",
-    "qrtol", "qac", "print.level", "printLevel", "finalHessian", "parscale"
+    "qrtol", "qac", "print.level", "printLevel", "finalHessian", "parscale",
+    "drop.unused.levels" # sampleSelection's methods pass this to selection().
+
   ))
   if (length(unknown) > 0L) {
     fail("argument", "Unknown argument: %s.", list_names(unknown))

@@ -69,6 +69,12 @@ rerun <- function(fit, request) {
   UseMethod("rerun")
 }
 
+# Clustered errors rest on the number of clusters, not of rows, so their tests
+# and intervals use the t distribution with one fewer degrees of freedom.
+reference_df <- function(fit, otherwise = Inf) {
+  if (is.null(fit$cluster_counts)) otherwise else min(fit$cluster_counts) - 1
+}
+
 describe_covariance <- function(fit) {
   if (!is.null(fit$bootstrap)) {
     return(describe_bootstrap(fit$bootstrap))
@@ -77,10 +83,9 @@ describe_covariance <- function(fit) {
   if (sample$vcov != "cluster") {
     return(if (sample$vcov == "robust") "Robust standard errors")
   }
-  groups <- cluster_groups(sample)[seq_along(sample$clusters)]
-  counts <- vapply(groups, `[[`, 1L, "present")
+  counts <- fit$cluster_counts[seq_along(sample$clusters)]
   paste(
     "Standard errors clustered by",
-    listing(sprintf("%s (%d clusters)", names(groups), counts))
+    listing(sprintf("%s (%d clusters)", names(counts), counts))
   )
 }

@@ -108,7 +108,7 @@ delta_table <- function(averages, fit, level) {
     pmax(colSums(gradients * known_covariance(fit) %*% gradients), 0)
   )
   tails <- (1 + c(-1, 1) * level) / 2
-  limits <- estimate + outer(error, qnorm(tails))
+  limits <- estimate + outer(error, qt(tails, reference_df(fit)))
   if (!is.null(fit$bootstrap)) {
     known <- which(!is.na(diag(fit$vcov)))
     moves <- sweep(
@@ -121,7 +121,7 @@ delta_table <- function(averages, fit, level) {
   }
   list(
     estimate = estimate, std.error = error, statistic = estimate / error,
-    p.value = 2 * pnorm(-abs(estimate / error)),
+    p.value = 2 * pt(-abs(estimate / error), reference_df(fit)),
     conf.low = limits[, 1L], conf.high = limits[, 2L]
   )
 }

@@ -130,7 +130,8 @@ env_with_data <- function(fit, env, is_same) {
   }
   found <- get0(as.character(name), env)
   used <- intersect(names(own), names(sample$columns))
-  if (is.list(found) && is_same(.subset(found, intersect(used, names(found))), own[used])) {
+  found <- if (is.list(found)) .subset(found, intersect(used, names(found)))
+  if (is_same(found, own[used])) {
     return(env)
   }
   list2env(

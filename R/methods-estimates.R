@@ -4,7 +4,8 @@
 #' [summary()][summary.selfselect_fit], [tidy()][tidy.selfselect_fit] and
 #' [diagnostics()].
 #'
-#' `confint()` uses normal quantiles. Intervals for \eqn{\sigma} and \eqn{\rho}
+#' `confint()` uses normal quantiles or, with \eqn{G} clusters, those of
+#' \eqn{t_{G - 1}}. Intervals for \eqn{\sigma} and \eqn{\rho}
 #' are formed for \eqn{\log\sigma} and \eqn{\mathrm{atanh}\,\rho} and mapped
 #' back, as in Stata, so that they stay in range. After [bootstrap_fit()], all
 #' intervals are percentiles.
@@ -112,7 +113,7 @@ coefficient_limits <- function(fit, tails) {
     return(percentile_limits(draws, tails))
   }
   estimate <- fit$coefficients
-  reach <- outer(standard_errors(fit), qnorm(tails))
+  reach <- outer(standard_errors(fit), qt(tails, reference_df(fit)))
   limits <- estimate + reach
   is_error <- fit$layout$component == "error"
   sd <- is_error & grepl("^sigma", fit$layout$name)

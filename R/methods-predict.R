@@ -35,7 +35,9 @@
 #'   `type`.
 #' @param type The quantity to predict. For the residuals of a choice:
 #'   `"deviance"`, `"pearson"` or `"response"`.
-#' @param se.fit Whether to add delta-method standard errors.
+#' @param se.fit Whether to add delta-method standard errors. They keep about
+#'   four digits if a regressor's mean is 1e6 times its spread, and lose two
+#'   more with each further factor of 10; centre such a regressor.
 #' @param ... Unused.
 #' @return A vector or matrix with a row for each observation. With `se.fit`, a
 #'   list of two such, `fit` and `se.fit`.

@@ -2,7 +2,8 @@
 #'
 #' The layout and fields are sampleSelection's, followed by the main
 #' [diagnostics()] and any notes on the fit. As there, p-values come from the t
-#' distribution with the residual degrees of freedom.
+#' distribution with the residual degrees of freedom; with \eqn{G} clusters,
+#' those are \eqn{G - 1}.
 #'
 #' @param object,x A fit, or its summary.
 #' @param digits The number of significant digits to print.
@@ -40,7 +41,9 @@ coefficient_table <- function(fit) {
   statistic <- estimate / error
   cbind(
     "Estimate" = estimate, "Std. Error" = error, "t value" = statistic,
-    "Pr(>|t|)" = 2 * pt(-abs(statistic), max(df.residual(fit), 1))
+    "Pr(>|t|)" = 2 * pt(
+      -abs(statistic), reference_df(fit, max(df.residual(fit), 1))
+    )
   )
 }
 

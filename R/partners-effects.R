@@ -28,16 +28,20 @@ get_vcov.selfselect_fit <- function(model, vcov = NULL, ...) {
   covariance[known, known, drop = FALSE]
 }
 
-# `vcov` as these packages take it: TRUE, a type, clusters, or the matrix.
-requested_covariance <- function(fit, vcov) {
+# `vcov` as these packages take it: TRUE, clusters, the name of a sandwich
+# estimator with its arguments, or the matrix.
+requested_covariance <- function(fit, vcov, vcov_args = NULL, ...) {
   if (inherits(vcov, "formula")) {
     return(sandwich::vcovCL(fit, cluster = vcov))
   }
-  if (is.character(vcov)) {
-    sandwich::vcovHC(fit, type = vcov)
-  } else {
-    if (!isTRUE(vcov)) vcov
+  if (!is.character(vcov)) {
+    return(if (!isTRUE(vcov)) vcov)
   }
+  if (grepl("^HC\\d", vcov)) {
+    return(sandwich::vcovHC(fit, type = vcov))
+  }
+  estimator <- getExportedValue("sandwich", sub("^(vcov)?", "vcov", vcov))
+  do.call(estimator, c(list(fit), vcov_args))
 }
 
 #' @exportS3Method marginaleffects::get_predict
@@ -59,7 +63,7 @@ get_predict.selfselect_fit <- function(model, newdata = NULL, type = NULL,
 #' @exportS3Method insight::get_varcov
 get_varcov.selfselect_fit <- function(x, vcov = NULL, ...) {
   names <- table_names(x)
-  covariance <- covariance_for(x, requested_covariance(x, vcov))
+  covariance <- covariance_for(x, requested_covariance(x, vcov, ...))
   dimnames(covariance) <- list(names, names)
   covariance[estimated_positions(x), estimated_positions(x), drop = FALSE]
 }

@@ -12,7 +12,7 @@ table_names <- function(fit) {
 model_parameters.selfselect_fit <- function(model, ci = 0.95, vcov = NULL,
                                             ...) {
   if (!is.null(vcov)) {
-    model$vcov <- covariance_for(model, requested_covariance(model, vcov))
+    model$vcov <- covariance_for(model, requested_covariance(model, vcov, ...))
     model$bootstrap <- NULL
   }
   terms <- tidy(model, conf.int = TRUE, conf.level = ci %||% 0.95)

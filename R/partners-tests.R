@@ -21,6 +21,7 @@ covariance_for <- function(fit, covariance, ...) {
 #' @exportS3Method lmtest::coeftest
 coeftest.selfselect_fit <- function(x, vcov. = NULL, df = NULL, ...) {
   covariance <- covariance_for(x, vcov., ...)
+  df <- df %||% reference_df(x, df.residual(x))
   lmtest::coeftest.default(with_unique_names(x), unname(covariance), df)
 }
 
@@ -29,6 +30,7 @@ coefci.selfselect_fit <- function(x, parm = NULL, level = 0.95, vcov. = NULL,
                                   df = NULL, ...) {
   covariance <- covariance_for(x, vcov., ...)
   if (!is.null(parm)) parm <- locate_coefficients(x, parm)
+  df <- df %||% reference_df(x, df.residual(x))
   lmtest::coefci.default(
     with_unique_names(x), parm, level, unname(covariance), df
   )

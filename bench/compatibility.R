@@ -43,7 +43,8 @@ both <- function(name) {
       theirs <- eval(call, where)
       verdict <- compare(ours, theirs)
       message("    ", verdict)
-      if (as.double(strsplit(verdict, " ")[[1L]][[2L]]) > 1e-4) {
+      gap <- as.double(strsplit(verdict, " ")[[1L]][[2L]])
+      if (gap > 1e-4 && ours$method == "ml") {
         message("    polished: ", compare(ours, polished(call, theirs, where)))
       }
     }))

@@ -24,7 +24,9 @@ that the equation dropped, get \code{NA}.}
 \item{type}{The quantity to predict. For the residuals of a choice:
 \code{"deviance"}, \code{"pearson"} or \code{"response"}.}
 
-\item{se.fit}{Whether to add delta-method standard errors.}
+\item{se.fit}{Whether to add delta-method standard errors. They keep about
+four digits if a regressor's mean is 1e6 times its spread, and lose two
+more with each further factor of 10; centre such a regressor.}
 
 \item{...}{Unused.}
 }

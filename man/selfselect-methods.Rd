@@ -68,7 +68,8 @@ Besides these, every fit has \link[=predict.selfselect_fit]{predict()},
 \code{\link[=diagnostics]{diagnostics()}}.
 }
 \details{
-\code{confint()} uses normal quantiles. Intervals for \eqn{\sigma} and \eqn{\rho}
+\code{confint()} uses normal quantiles or, with \eqn{G} clusters, those of
+\eqn{t_{G - 1}}. Intervals for \eqn{\sigma} and \eqn{\rho}
 are formed for \eqn{\log\sigma} and \eqn{\mathrm{atanh}\,\rho} and mapped
 back, as in Stata, so that they stay in range. After \code{\link[=bootstrap_fit]{bootstrap_fit()}}, all
 intervals are percentiles.

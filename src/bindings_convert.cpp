@@ -1,5 +1,6 @@
 #include <map>
 #include <string>
+#include <system_error>
 
 #include "bindings.h"
 
@@ -40,6 +41,11 @@ namespace {
 
 SEXP optional(const Rcpp::List& list, const char* name) {
   return list.containsElementNamed(name) ? SEXP(list[name]) : R_NilValue;
+}
+
+Rcpp::List wrap_failure(const Failure& failure) {
+  return Rcpp::List::create(Named("failure") = failure.kind,
+                            Named("equation") = failure.equation);
 }
 
 Family as_family(SEXP family) {
@@ -171,8 +177,11 @@ Rcpp::List catch_failure(const std::function<Rcpp::List()>& estimator) {
   try {
     return estimator();
   } catch (const Failure& failure) {
-    return Rcpp::List::create(Named("failure") = failure.kind,
-                              Named("equation") = failure.equation);
+    return wrap_failure(failure);
+  } catch (const std::bad_alloc&) {
+    return wrap_failure({"memory"});
+  } catch (const std::system_error&) {  // A thread could not get its stack.
+    return wrap_failure({"memory"});
   }
 }
 

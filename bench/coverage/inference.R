@@ -52,6 +52,7 @@ for (name in names(models)) {
     \() fit(surveyed(), weights = w)
   )
 }
-study("Two-step, bootstrap", c(gamma, models[[1]][[3]]), samples = 1000, function() {
+truth <- c(gamma, models[["Two-step"]][[3]])
+study("Two-step, bootstrap", truth, samples = 1000, function() {
   intervals(bootstrap_fit(heckit(s ~ x + z, y ~ x, draw(1000, 0)), 399))
 })

@@ -10,8 +10,14 @@ local_partner <- function(package, envir = parent.frame()) {
   }
 }
 
+# The sanitizers' runtimes do not survive a fork or a new process.
+skip_if_sanitized <- function() {
+  testthat::skip_if(nzchar(Sys.getenv("SELFSELECT_SANITIZED")), "sanitized")
+}
+
 # Runs code in a new R process, and returns what it prints.
 in_new_process <- function(code) {
+  skip_if_sanitized()
   script <- withr::local_tempfile(lines = deparse(code))
   withr::local_envvar(
     R_LIBS = paste(.libPaths(), collapse = .Platform$path.sep)

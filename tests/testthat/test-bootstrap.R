@@ -65,6 +65,7 @@ test_that("frequency weights are resampled as repeated rows", {
 test_that("worker processes give the same replicates as threads", {
   skip_on_cran()
   skip_if_not_installed("future")
+  skip_if_sanitized()
   old <- future::plan("multisession", workers = 2)
   withr::defer(future::plan(old))
   withr::local_seed(1)

@@ -75,6 +75,7 @@ test_that("results are identical on 1 and 2 threads", {
 test_that("a long fit can be interrupted, and R goes on", {
   skip_on_cran()
   skip_on_os("windows")
+  skip_if_sanitized()
   data <- transform(draw_selected(1, 2e5), g = factor(seq_along(x) %% 900))
   job <- parallel::mcparallel(tryCatch(
     selection(s ~ x + z + g, y ~ x + g, data),
@@ -83,4 +84,30 @@ test_that("a long fit can be interrupted, and R goes on", {
   Sys.sleep(0.5)
   tools::pskill(job$pid, tools::SIGINT)
   expect_equal(parallel::mccollect(job)[[1]], 753)
+})
+
+test_that("a failed allocation is an error, and R goes on", {
+  skip_on_cran()
+  skip_if(Sys.which("prlimit") == "", "needs prlimit")
+  printed <- in_new_process(quote({
+    library(selfselect)
+    options(selfselect.threads = 2)
+    data <- data.frame(x = sin(1:3e6), s = cos(7 * 1:3e6) > 0)
+    fit <- probit(s ~ x, data)
+    invisible(gc())
+    used <- as.numeric(
+      gsub(
+        "\\D", "", grep("VmSize", readLines("/proc/self/status"), value = TRUE)
+      )
+    )
+    system(
+      sprintf("prlimit --pid %d --as=%.0f", Sys.getpid(), 1024 * used + 7e7)
+    )
+    failure <- tryCatch(bootstrap_fit(fit, 4), error = identity)
+    cat(
+      inherits(failure, "selfselect_error_memory"),
+      nobs(probit(inlf ~ educ, mroz)), "\n"
+    )
+  }))
+  expect_equal(trimws(printed), "TRUE 753")
 })

@@ -1,0 +1,86 @@
+# Every estimator behind one signature, so that a kind of fault can be tested
+# across all of them. `terms` are the regressors common to all its equations.
+
+draw_economy <- function(seed, n = 600, share = 0.5) {
+  withr::local_seed(seed)
+  d <- data.frame(
+    x = rnorm(n), z = rnorm(n), z2 = rnorm(n), a = rnorm(n), b = rnorm(n),
+    g = sample(c("north", "east", "south"), n, TRUE), count = rpois(n, 3),
+    person = (seq_len(n) - 1L) %/% 4L, period = rep_len(1:4, n),
+    copies = sample(3, n, TRUE)
+  )
+  effects <- matrix(rnorm(2 * n), n)[d$person + 1L, , drop = FALSE] / 2
+  v <- 0.87 * rnorm(n) + effects[, 1]
+  latent <- 0.5 * d$x + d$z + 0.5 * d$z2 + 0.3 * d$a - 0.3 * d$b + v
+  d$hours <- pmax(latent - quantile(latent, 1 - share, names = FALSE), 0)
+  d$s <- as.integer(d$hours > 0)
+  d$y <- 1 + d$x + d$a * (1 + d$s) / 2 + 0.4 * v + effects[, 2] + 0.8 * rnorm(n)
+  d$growth <- 0.2 * d$b * (1 + d$s) + 0.1 * d$count * d$s + 0.1 * v + rnorm(n) /
+    2
+  d
+}
+
+on_terms <- function(response, terms, ...) {
+  reformulate(c(terms, ...), str2lang(response), env = globalenv())
+}
+
+two_equations <- function(estimator, outcome = "y", choice = "s", pair = FALSE,
+                          more = NULL, ...) {
+  fixed <- list(...)
+  function(data, terms = "x", ...) {
+    second <- on_terms(outcome, terms, more)
+    rlang::inject(estimator(
+      on_terms(choice, terms, "z", "z2"),
+      if (pair) list(second, second) else second,
+      data, !!!fixed, ...
+    ))
+  }
+}
+
+one_equation <- function(estimator, response, ...) {
+  fixed <- list(...)
+  function(data, terms = "x", ...) {
+    rlang::inject(estimator(on_terms(response, terms), data, !!!fixed, ...))
+  }
+}
+
+estimators <- list(
+  two_step = two_equations(heckit),
+  ml = two_equations(selection),
+  switching_two_step = two_equations(heckit, pair = TRUE),
+  switching_ml = two_equations(selection, pair = TRUE),
+  treatment_two_step = two_equations(treatReg, more = "s", method = "2step"),
+  treatment_ml = two_equations(treatReg, more = "s"),
+  binary = two_equations(selection, "y > 1.5"),
+  interval = two_equations(
+    selection, "findInterval(y, 0:3) + 1",
+    boundaries = c(-Inf, 0:3, Inf)
+  ),
+  instrumented = function(data, terms = "x", ...) {
+    inst <- reformulate(c(terms, "z2"), env = globalenv())
+    two_equations(heckit, inst = inst)(data, terms, ...)
+  },
+  type_3 = two_equations(selection, choice = "hours", type = 3),
+  probit = one_equation(probit, "s"),
+  logit = one_equation(binaryChoice, "s", link = "logit"),
+  censored = one_equation(censored_reg, "y"),
+  truncated = one_equation(truncated_reg, "y", left = -1)
+)
+
+# Runs `check(fit_to)` as one test for each estimator.
+for_estimators <- function(description, check, except = NULL) {
+  for (name in setdiff(names(estimators), except)) {
+    testthat::test_that(paste0(description, ": ", name), {
+      check(estimators[[name]])
+    })
+  }
+}
+
+# What a saved fit must still report in later versions.
+saved_report <- function(fit, data) {
+  list(
+    coef(fit), vcov(fit), nobs(fit), fitted(fit), model.matrix(fit),
+    predict(fit, data[1:5, ], se.fit = TRUE), diagnostics(fit)$statistic,
+    coef(summary(fit)), marginal_effects(fit)$estimate
+  )
+}

@@ -1,0 +1,99 @@
+# Data as people import it, for every estimator.
+
+for (package in c("bit64", "data.table", "haven", "tibble")) {
+  skip_if_not_installed(package)
+}
+economy <- draw_economy(1)
+terms <- c("x", "count", "g")
+
+for_estimators("tables and column classes do not matter", function(fit_to) {
+  plain <- fit_to(economy, terms, weights = copies)
+  imports <- list(
+    tibble::as_tibble(economy), data.table::as.data.table(economy),
+    as.list(economy),
+    transform(economy, g = factor(g, c("east", "unused", "north", "south"))),
+    transform(
+      economy, count = bit64::as.integer64(count),
+      copies = bit64::as.integer64(copies)
+    ),
+    transform(
+      economy, count = as.Date("1970-01-01") + count,
+      x = as.difftime(x, units = "days")
+    ),
+    transform(
+      economy,
+      s = haven::labelled(s, c(no = 0L, yes = 1L)),
+      y = haven::labelled(y, c(refused = -99)),
+      count = haven::labelled(count, c(none = 0L)),
+      copies = haven::labelled(copies)
+    )
+  )
+  for (data in imports) {
+    fit <- fit_to(data, terms, weights = copies)
+    expect_same_fit(fit, plain)
+    expect_equal(predict(fit, data), predict(plain, economy))
+    expect_equal(
+      marginal_effects(fit)$estimate, marginal_effects(plain)$estimate,
+      tolerance = 1e-6
+    )
+  }
+})
+
+for_estimators("tagged and declared NAs are missing", function(fit_to) {
+  plain <- fit_to(economy[-(1:2), ])
+  tagged <- haven::labelled(replace(economy$x, 1:2, haven::tagged_na("a", "b")))
+  expect_same_fit(fit_to(transform(economy, x = tagged)), plain)
+  declared <- haven::labelled_spss(
+    replace(economy$x, 1:2, -99), na_values = -99
+  )
+  expect_same_fit(fit_to(transform(economy, x = declared)), plain)
+  expect_same_fit(fit_to(transform(economy, x = declared), "I(x + 0)"), plain)
+})
+
+for_estimators("any column name works", function(fit_to) {
+  odd <- economy
+  names(odd)[match(c("x", "g"), names(odd))] <- c(
+    "a\u00f1os (net) %", "r\u00e9gion 2"
+  )
+  fit <- fit_to(odd, c("`a\u00f1os (net) %`", "`r\u00e9gion 2`"))
+  plain <- fit_to(economy, c("x", "g"))
+  expect_same_fit(fit, plain)
+  expect_equal(predict(fit, odd), predict(plain, economy))
+  expect_equal(marginal_effects(fit)$estimate, marginal_effects(plain)$estimate)
+  expect_output(print(summary(fit)), "net")
+})
+
+for_estimators("every coding of the choice gives one fit", function(fit_to) {
+  plain <- tidy(fit_to(economy))
+  slopes <- plain$term == "x"
+  codes <- list(
+    c(FALSE, TRUE), 1:2, c("no", "Yes"), factor(c("out", "in"), c("out", "in"))
+  )
+  for (code in codes) {
+    fit <- fit_to(transform(economy, s = code[s + 1]))
+    expect_equal(tidy(fit)[slopes, 3:4], plain[slopes, 3:4], tolerance = 1e-7)
+    expect_output(print(summary(fit)), paste("s =", code[2]))
+  }
+  answers <- transform(economy, s = c("no", "yes", "Yes")[1 + s + s * (x > 0)])
+  expect_failure_of(fit_to(answers), "indicator", "`s`.*\"Yes\" and \"yes\"")
+}, except = c("type_3", "censored", "truncated", "robinson"))
+
+for_estimators("numbers that arrived as text are refused", function(fit_to) {
+  text <- format(round(economy$x, 3))
+  forms <- list(
+    chartr(".", ",", text), replace(text, 5, "."), paste0("$", text),
+    paste0(text, "%"),
+    format(round(1e6 * economy$x), big.mark = ","), replace(text, 5, "refused")
+  )
+  for (form in c(forms, lapply(forms, factor), list(text))) {
+    expect_failure_of(fit_to(transform(economy, x = form)), "text", "`x`.*\"")
+    expect_failure_of(
+      fit_to(transform(economy, x = form), "log(x + 9)"), "text", "`x`.*\""
+    )
+  }
+})
+
+for_estimators("an outcome that arrived as text is refused", function(fit_to) {
+  dots <- transform(economy, y = replace(as.character(y), 5, "."))
+  expect_failure_of(fit_to(dots), "text", "`y`.*\"[.]\"")
+}, except = c("probit", "logit"))

@@ -1,0 +1,40 @@
+# Fits that earlier versions saved; tools/save_fixtures.R makes them.
+
+files <- Sys.glob(test_path("fixtures/fits-format-*.rds"))
+
+test_that("the present format has its fixture", {
+  expect_match(files, sprintf("format-%d", format_version), all = FALSE)
+})
+
+for (file in files) {
+  fixture <- readRDS(file)
+  for (name in names(fixture$saved)) {
+    test_that(paste(name, "opens from", basename(file)), {
+      old <- fixture$saved[[name]]
+      expect_equal(
+        saved_report(old$fit, fixture$data), old$report, tolerance = 1e-6
+      )
+      expect_output(print(summary(old$fit)), "Estimate")
+      drawn <- suppressWarnings(bootstrap_fit(old$fit, 10, seed = 1))
+      expect_gt(nrow(drawn$bootstrap$replicates), 1)
+    })
+  }
+}
+
+test_that("a fit from a later format is refused", {
+  fit <- probit(works, women)
+  fit$format_version <- format_version + 1L
+  expect_failure_of(summary(fit), "format", "newer")
+})
+
+test_that("a saved fit works in a new process, without its data", {
+  skip_on_cran()
+  file <- withr::local_tempfile()
+  fit <- heckit(works, lwage ~ poly(educ, 2) + older, women)
+  saveRDS(fit, file)
+  printed <- in_new_process(bquote({
+    library(selfselect)
+    cat(sum(residuals(readRDS(.(file)))^2, na.rm = TRUE), "\n")
+  }))
+  expect_equal(as.numeric(printed), deviance(fit$lm), tolerance = 1e-6)
+})
