@@ -24,6 +24,7 @@ factor_codings <- function(variables, rows) {
 # Fixes each factor's contrasts, so that later options cannot change them.
 fix_contrasts <- function(coding, label) {
   check_width(length(coding$used) - 1, label)
+  check_spelling(coding$used, label)
   if (length(coding$used) > 1L && !is.matrix(coding$contrasts)) {
     template <- factor(coding$used, coding$used, ordered = coding$ordered)
     attr(template, "contrasts") <- coding$contrasts

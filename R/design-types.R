@@ -49,11 +49,29 @@ looks_numeric <- function(text) {
   grepl(paste0("^", sign, "(", digits, ")", unit, "$"), trimws(text))
 }
 
+is_column <- function(label) {
+  is.name(tryCatch(str2lang(label), error = \(e) as.name(label)))
+}
+
+# Blanks, and spellings of one word, would each get a coefficient.
+check_spelling <- function(levels, label) {
+  plain <- tolower(trimws(levels, whitespace = "[\\h\\v]"))
+  suspect <- plain %in% c("", ".", plain[duplicated(plain)])
+  if (any(suspect) && is_column(label)) {
+    fail(
+      "text", c(
+        "`%s` has levels that are blank, or differ only in case or spacing: %s.",
+        "Clean them, or write `factor(%s)` if they are meant."
+      ), label, list_values(levels[suspect]), label
+    )
+  }
+}
+
 # Numbers that were imported as text would silently become dummies. A factor
 # of clean whole numbers, or one made in the formula, is taken as meant.
 check_not_numbers <- function(x, label, was_text) {
   levels <- levels(x)
-  if (!any(grepl("[0-9]", levels)) || grepl("(", label, fixed = TRUE)) {
+  if (!any(grepl("[0-9]", levels)) || !is_column(label)) {
     return(x)
   }
   absent <- is_missing_code(levels)

@@ -158,11 +158,11 @@ level_changes <- function(x, numbers, sample, size, equations, name) {
   }
   examples <- match(seen, codes)
   labels <- as.character(numbers[examples])
-  from <- x[rep(examples[[1L]], size)]
+  from <- x[rep(examples[1L], size)]
   changes <- lapply(examples[-1L], function(row) {
     list(from = from, to = x[rep(row, size)], step = 1)
   })
-  setNames(changes, paste(labels[-1L], "-", labels[[1L]], recycle0 = TRUE))
+  setNames(changes, paste(labels[-1L], "-", labels[1L], recycle0 = TRUE))
 }
 
 row_effects <- function(fit, type, data, name, change) {

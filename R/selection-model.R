@@ -116,9 +116,11 @@ without_log_zero <- function(equation) {
 # As in sampleSelection, ML takes an outcome with two values to be binary.
 with_family <- function(equation, sample, type, method) {
   if (identical(equation$family, "interval")) {
-    if (anyNA(equation$lower[rows_in(sample, selected)])) {
+    seen <- unique(equation$lower[rows_in(sample, selected)])
+    if (anyNA(seen)) {
       fail_intervals(equation$label, length(equation$boundaries) - 1L)
     }
+    if (length(seen) == 1L) fail_estimate("perfect_fit", 1L, sample)
     return(equation)
   }
   equation$family <- "normal"

@@ -101,7 +101,7 @@ test_that("a failed allocation is an error, and R goes on", {
       )
     )
     system(
-      sprintf("prlimit --pid %d --as=%.0f", Sys.getpid(), 1024 * used + 7e7)
+      sprintf("prlimit --pid %d --as=%.0f", Sys.getpid(), 1024 * used + 2e7)
     )
     failure <- tryCatch(bootstrap_fit(fit, 4), error = identity)
     cat(

@@ -97,3 +97,11 @@ for_estimators("an outcome that arrived as text is refused", function(fit_to) {
   dots <- transform(economy, y = replace(as.character(y), 5, "."))
   expect_failure_of(fit_to(dots), "text", "`y`.*\"[.]\"")
 }, except = c("probit", "logit"))
+
+for_estimators("blank and respelled levels are refused", function(fit_to) {
+  row <- which(economy$s == 1 & economy$y > 1)[1]
+  for (level in c("North", "north ", "")) {
+    economy$g[row] <- level
+    expect_failure_of(fit_to(economy, c("x", "g")), "text", "`g`")
+  }
+})
