@@ -60,8 +60,8 @@ check_spelling <- function(levels, label) {
   if (any(suspect) && is_column(label)) {
     fail(
       "text", c(
-        "`%s` has levels that are blank, or differ only in case or spacing: %s.",
-        "Clean them, or write `factor(%s)` if they are meant."
+        "`%s` has levels that are blank, or differ only in case or spacing:",
+        "%s. Clean them, or write `factor(%s)` if they are meant."
       ), label, list_values(levels[suspect]), label
     )
   }

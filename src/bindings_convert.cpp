@@ -48,6 +48,15 @@ Rcpp::List wrap_failure(const Failure& failure) {
                             Named("equation") = failure.equation);
 }
 
+// Cells that no row in use has are NA, and do not count.
+int only_cell(const Column& column) {
+  const auto values = Eigen::ArrayXd::Map(column.lookup, column.cells);
+  if ((values.abs() > 0).count() != 1) return 0;
+  const double* const one =
+      std::find(column.lookup, column.lookup + column.cells, 1);
+  return static_cast<int>(one - column.lookup + 1) % (column.cells + 1);
+}
+
 Family as_family(SEXP family) {
   if (Rf_isNull(family) == TRUE) return Family::kProbit;
   static const std::map<std::string, Family> kFamilies{
@@ -74,6 +83,8 @@ Variables as_design(const Rcpp::List& equation) {
     Column column = as_column(values[j]);
     column.cell = as_column(cells[j]).integer;
     column.lookup = as_column(lookups[j]).real;
+    column.cells = Rf_length(lookups[j]);
+    column.only_cell = only_cell(column);
     design.emplace_back(column);
   }
   return design;

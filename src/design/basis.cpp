@@ -92,7 +92,7 @@ Basis make_basis(const Variables& raw, const Rows& rows,
   const Index size = length(raw);
   Matrix transform = Matrix::Identity(size, size);
   Variables working = raw;
-  const Matrix gram = gram_matrix(working, rows, executor);
+  Matrix gram = gram_matrix(working, rows, executor);
   if (!gram.allFinite()) throw Failure{"overflow"};
   const Vector floors = aliasing_floors(gram, size > 0 && raw[0].is_one());
   Factoring factoring = factor(gram, floors);
@@ -102,13 +102,16 @@ Basis make_basis(const Variables& raw, const Rows& rows,
     for (const Index j : factoring.ill_conditioned) {
       working[j] = combine(raw, transform.col(j));
     }
-    factoring = factor(gram_matrix(working, rows, executor), floors);
+    gram = gram_matrix(working, rows, executor);
+    factoring = factor(gram, floors);
   }
+  const std::vector<Index>& kept = factoring.kept;
   Basis basis{transform,
-              factoring.kept,
+              kept,
               {},
-              select_columns(factoring.root, factoring.kept),
-              factoring.root};
+              select_columns(factoring.root, kept),
+              factoring.root,
+              select_columns(select_columns(gram, kept).transpose(), kept)};
   if (round > 1) {
     basis.coordinates = product(
         factoring.root, solve_upper(transform, Matrix::Identity(size, size)));
@@ -127,7 +130,8 @@ Basis Basis::head(Index count) const {
           {kept.begin(), kept.begin() + rank},
           {columns.begin(), columns.begin() + rank},
           root.topLeftCorner(rank, rank),
-          coordinates.topLeftCorner(rank, count)};
+          coordinates.topLeftCorner(rank, count),
+          gram.topLeftCorner(rank, rank)};
 }
 
 Matrix Basis::to_raw() const {
@@ -146,9 +150,7 @@ Vector Basis::to_working(const Vector& raw) const {
   return select_columns(all.transpose(), kept).transpose();
 }
 
-Matrix Basis::inverse_gram() const {
-  return outer(solve_upper(root, Matrix::Identity(size(), size())));
-}
+Matrix Basis::inverse_gram() const { return Cholesky(gram).inverse(); }
 
 Vector Basis::regress(Index response, Index count) const {
   return solve_upper(root.topLeftCorner(count, count),

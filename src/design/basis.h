@@ -24,6 +24,7 @@ struct Basis {
   // Q whose columns are orthonormal under the weights.
   Matrix root;
   Matrix coordinates;
+  Matrix gram;  // Of the working columns.
 
   Index size() const { return length(kept); }
   Index raw_size() const { return transform.cols(); }

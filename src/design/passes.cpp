@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "design/products.h"
+
 namespace selfselect {
 namespace {
 
@@ -9,13 +11,17 @@ namespace {
 constexpr Index kReadingCost = 200;
 constexpr Index kChunkCost = 2000000;
 constexpr Index kMaxChunks = 64;
-constexpr Index kMaxPartialSums = Index{1} << 24;
+// Each chunk has its own sums, which must stay cheap beside its rows.
+constexpr Index kSumsForEachRow = 4;
+constexpr Index kStepsBetweenPolls = 64;
 
 Index count_chunks(Index tiles, Index sum_count, Index row_cost) {
-  const Index cost = tiles * simd::kTileRows * (kReadingCost + row_cost);
-  const Index affordable = kMaxPartialSums / std::max<Index>(sum_count, 1);
-  const Index most = std::min({tiles, kMaxChunks, affordable});
-  const Index chunks = std::min(cost / kChunkCost, most);
+  const Index rows = tiles * simd::kTileRows;
+  const Index affordable = rows * kSumsForEachRow / (sum_count + 1);
+  const Index most =
+      std::min({tiles, kMaxChunks, std::max<Index>(affordable, 2)});
+  const Index chunks =
+      std::min(rows * (kReadingCost + row_cost) / kChunkCost, most);
   return std::max<Index>(chunks - chunks % 2, 1);
 }
 
@@ -36,6 +42,7 @@ Vector sum_tiles(const std::vector<const Table*>& tables, Index sum_count,
     // The tables advance together, so neighbouring rows leave memory once.
     const Index end = (chunk + 1) * steps / chunks;
     for (Index step = chunk * steps / chunks; step < end; ++step) {
+      if ((step + 1) % kStepsBetweenPolls == 0) nested.poll();
       for (Index t = 0; t < length(tables); ++t) {
         const Index tile = step * tables[t]->tiles() / steps;
         if ((step + 1) * tables[t]->tiles() / steps == tile) continue;
@@ -56,13 +63,13 @@ void for_each_tile(const Table& table, const Executor& executor,
 Matrix gram_matrix(const Variables& variables, const Rows& rows,
                    const Executor& executor) {
   const Index size = length(variables);
-  const Table table(rows, variables);
+  const Table table(rows, variables, Table::kFactors);
   const Vector sums =
       sum_tiles({&table}, size * size, size * size / 2, executor,
                 [&](Index, const Tile& tile, double* lower) {
-                  const simd::Columns all = tile.slice(0, size);
-                  executor.simd.cross(
-                      {all, all, tile.weight, lower, size, true}, tile.size);
+                  const TileDesign all = tile.design(0, size);
+                  add_product({all, all, tile.weight, lower, size, true}, tile,
+                              executor.simd);
                 });
   return from_lower(Matrix::Map(sums.data(), size, size));
 }

@@ -9,6 +9,8 @@ namespace {
 using simd::kRowMultiple;
 using simd::kTileRows;
 
+// Fewer dummies than this are quicker as plain columns.
+constexpr Index kFewestFactorColumns = 6;
 constexpr Index kMaxCachedTiles = 128;
 constexpr Index kMaxCachedLines = 32768;  // 66 MiB
 
@@ -19,6 +21,20 @@ int rows_in_tile(const Rows& rows, Index tile) {
 
 int padded(int count) {
   return (count + kRowMultiple - 1) / kRowMultiple * kRowMultiple;
+}
+
+// The end of the run of dummies, for ascending cells, that starts at `first`.
+Index end_of_dummies(const Variables& variables, Index first) {
+  Index end = first;
+  for (int cell = 0; end < length(variables) && variables[end].is_column();
+       ++end) {
+    const Column& column = variables[end].columns[0];
+    if (column.only_cell <= cell ||
+        column.source() != variables[first].columns[0].source())
+      break;
+    cell = column.only_cell;
+  }
+  return end;
 }
 
 void read_column(const Column& column, const int* rows, const int* upcoming,
@@ -38,14 +54,32 @@ void read_column(const Column& column, const int* rows, const int* upcoming,
 
 }  // namespace
 
-Table::Table(Rows rows, const Variables& variables)
+Table::Table(Rows rows, const Variables& variables, Dummies dummies)
     : rows_(std::move(rows)),
       ones_line_(line_of(Column{})),
       weight_line_(line_of(rows_.weight())) {
   variable_lines_.reserve(variables.size());
-  for (const Variable& variable : variables) {
-    variable_lines_.push_back(line_of(variable));
+  for (Index j = 0; j < length(variables); j = length(variable_lines_)) {
+    const Index end = dummies == kFactors ? end_of_dummies(variables, j) : j;
+    if (end - j >= kFewestFactorColumns) {
+      add_factor(variables, j, end);
+    } else {
+      variable_lines_.push_back(line_of(variables[j]));
+    }
   }
+}
+
+void Table::add_factor(const Variables& variables, Index first, Index end) {
+  const Column& example = variables[first].columns[0];
+  Vector places = Vector::Constant(example.cells, -1);
+  for (Index j = first; j < end; ++j) {
+    places[variables[j].columns[0].only_cell - 1] = static_cast<double>(j);
+  }
+  const Column which =
+      Column{nullptr, nullptr, example.cell}.looking_up(std::move(places));
+  factors_.push_back({first, end, line_of(which),
+                      line_of(Column{example.real, example.integer})});
+  variable_lines_.resize(end, -1);
 }
 
 Index Table::line_of(const Column& column) {
@@ -118,7 +152,14 @@ const Tile& TableReader::read(Index tile) {
   tile_.weight = lines[table_.weight_line_].values;
   tile_.ones = lines[table_.ones_line_].values;
   for (Index j = 0; j < length(tile_.columns); ++j) {
-    tile_.columns[j] = lines[table_.variable_lines_[j]].values;
+    const Index line = table_.variable_lines_[j];
+    tile_.columns[j] = line < 0 ? nullptr : lines[line].values;
+  }
+  tile_.factors.clear();
+  for (const Table::Factor& factor : table_.factors_) {
+    tile_.factors.push_back({factor.first, factor.end,
+                             lines[factor.variable_line].values,
+                             lines[factor.value_line].values});
   }
   return tile_;
 }

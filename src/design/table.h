@@ -6,41 +6,17 @@
 #include <vector>
 
 #include "design/rows.h"
-#include "design/variable.h"
-#include "simd/routines.h"
+#include "design/tile.h"
 
 namespace selfselect {
 
-struct Tile {
-  int count = 0;  // Rows of data.
-  int size = 0;   // With padding: copies of the last row, at zero weight.
-  const int* rows = nullptr;
-  const double* weight = nullptr;
-  const double* ones = nullptr;  // 1 on the rows of data, 0 on the padding.
-  std::vector<const double*> columns;  // One for each variable.
-
-  simd::Columns slice(Index first, Index width) const {
-    return {columns.data() + first, width};
-  }
-  // Views for elementwise arithmetic on the tile's rows.
-  Eigen::Map<Eigen::ArrayXd> array(double* values) const {
-    return {values, size};
-  }
-  Eigen::Map<const Eigen::ArrayXd> array(const double* values) const {
-    return {values, size};
-  }
-  Eigen::Map<const Eigen::ArrayXd> column(Index j) const {
-    return array(columns[j]);
-  }
-  // Writes one value for each row of data to its place in a full column.
-  void scatter(const double* values, double* column) const {
-    for (int r = 0; r < count; ++r) column[rows[r]] = values[r];
-  }
-};
-
 class Table {
  public:
-  Table(Rows rows, const Variables& variables);
+  // With kFactors, long runs of dummies are read as one column. Only the
+  // functions of design/products.h can use them.
+  enum Dummies { kColumns, kFactors };
+
+  Table(Rows rows, const Variables& variables, Dummies dummies = kColumns);
 
   const Rows& rows() const { return rows_; }
   Index tiles() const {
@@ -60,6 +36,14 @@ class Table {
     std::vector<double> coefficients;
   };
 
+  struct Factor {
+    Index first;
+    Index end;
+    Index variable_line;
+    Index value_line;
+  };
+
+  void add_factor(const Variables& variables, Index first, Index end);
   Index line_of(const Column& column);
   Index line_of(const Variable& variable);
   void fill(Index tile, const simd::Routines& simd, simd::Line* lines) const;
@@ -67,7 +51,8 @@ class Table {
   Rows rows_;
   std::map<Column, Index> column_lines_;  // Each column is read only once.
   std::vector<Combination> combinations_;
-  std::vector<Index> variable_lines_;
+  std::vector<Factor> factors_;
+  std::vector<Index> variable_lines_;  // Negative within a factor.
   Index line_count_ = 0;
   Index ones_line_ = 0;
   Index weight_line_ = 0;

@@ -4,21 +4,40 @@
 
 namespace selfselect {
 
+Column Column::looking_up(Vector values) const {
+  const auto owned = std::make_shared<const Vector>(std::move(values));
+  return {real, integer, cell, owned->data(), static_cast<int>(owned->size()),
+          0,    owned};
+}
+
 Variable combine(const Variables& variables, const Vector& coefficients) {
   Variable sum;
-  std::map<Column, Index> positions;
+  std::map<decltype(Column().source()), Index> positions;
+  std::map<Index, Vector> lookups;
   for (Index j = 0; j < length(variables); ++j) {
     if (coefficients[j] == 0) continue;
     const Variable& term = variables[j];
     for (Index k = 0; k < length(term.columns); ++k) {
+      const Column& column = term.columns[k];
+      const double coefficient = coefficients[j] * term.coefficients[k];
       const auto [entry, is_new] =
-          positions.emplace(term.columns[k], length(sum.columns));
+          positions.emplace(column.source(), length(sum.columns));
       if (is_new) {
-        sum.columns.push_back(term.columns[k]);
+        sum.columns.push_back(column);
         sum.coefficients.push_back(0);
       }
-      sum.coefficients[entry->second] += coefficients[j] * term.coefficients[k];
+      if (column.cell == nullptr) {
+        sum.coefficients[entry->second] += coefficient;
+        continue;
+      }
+      Vector& lookup = lookups[entry->second];
+      if (is_new) lookup.setZero(column.cells);
+      lookup += coefficient * Vector::Map(column.lookup, column.cells);
     }
+  }
+  for (auto& [position, lookup] : lookups) {
+    sum.columns[position] = sum.columns[position].looking_up(std::move(lookup));
+    sum.coefficients[position] = 1;
   }
   return sum;
 }

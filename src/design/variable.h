@@ -18,6 +18,8 @@ struct Column {
   const int* integer = nullptr;
   const int* cell = nullptr;  // Counts from 1, as R's factor codes do.
   const double* lookup = nullptr;
+  int cells = 0;      // The length of `lookup`.
+  int only_cell = 0;  // For a dummy, the one cell whose value is 1 and not 0.
   std::shared_ptr<const Vector> owner = nullptr;  // Of computed values.
 
   bool is_one() const {
@@ -28,10 +30,14 @@ struct Column {
     if (real != nullptr) return looked_up * real[row];
     return integer == nullptr ? looked_up : looked_up * integer[row];
   }
+  // All but the lookup.
+  auto source() const { return std::make_tuple(real, integer, cell); }
   bool operator<(const Column& other) const {
     return std::tie(real, integer, cell, lookup) <
            std::tie(other.real, other.integer, other.cell, other.lookup);
   }
+  // The same source with another lookup, which the result owns.
+  Column looking_up(Vector values) const;
 };
 
 // A linear combination of columns; with none, it is 0.
@@ -54,6 +60,7 @@ struct Variable {
 
 using Variables = std::vector<Variable>;
 
+// Columns of one factor merge into one, so an index costs a column a term.
 Variable combine(const Variables& variables, const Vector& coefficients);
 Variable operator+(const Variable& a, const Variable& b);
 Variable operator-(const Variable& a, const Variable& b);

@@ -3,6 +3,7 @@
 #include <memory>
 
 #include "design/passes.h"
+#include "design/products.h"
 
 namespace selfselect {
 namespace {
@@ -53,19 +54,18 @@ Vector sum_gradients(const std::vector<ScoreTerm>& gradient, const Rows& rows,
                      const Executor& executor) {
   const GradientTable layout(gradient);
   const Index size = length(layout.multipliers);
-  const Table table(rows, layout.variables);
-  return sum_tiles({&table}, size, size, executor,
-                   [&](Index, const Tile& tile, double* to) {
-                     Index first = 0;
-                     for (Index k = 0; k < length(gradient); ++k) {
-                       const Index width = length(gradient[k].design);
-                       executor.simd.cross(
-                           {tile.slice(size + k, 1), tile.slice(first, width),
-                            tile.weight, to + first, 1},
-                           tile.size);
-                       first += width;
-                     }
-                   });
+  const Table table(rows, layout.variables, Table::kFactors);
+  return sum_tiles(
+      {&table}, size, size, executor, [&](Index, const Tile& tile, double* to) {
+        Index first = 0;
+        for (Index k = 0; k < length(gradient); ++k) {
+          const Index width = length(gradient[k].design);
+          add_product({tile.design(size + k, 1), tile.design(first, width),
+                       tile.weight, to + first, 1},
+                      tile, executor.simd);
+          first += width;
+        }
+      });
 }
 
 }  // namespace selfselect

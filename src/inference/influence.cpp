@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "design/passes.h"
+#include "design/products.h"
 
 namespace selfselect {
 namespace {
@@ -44,49 +45,30 @@ void add_score_products(const std::vector<Placement>& terms, const Tile& tile,
       tile.array(weight.values) = tile.array(row_weight) *
                                   tile.column(left.first_column + left.width) *
                                   tile.column(right.first_column + right.width);
-      simd.cross({tile.slice(left.first_column, left.width),
-                  tile.slice(right.first_column, right.width), weight.values,
-                  lower + left.first_score + right.first_score * size, size,
-                  &left == &right},
-                 tile.size);
+      add_product({tile.design(left.first_column, left.width),
+                   tile.design(right.first_column, right.width), weight.values,
+                   lower + left.first_score + right.first_score * size, size,
+                   &left == &right},
+                  tile, simd);
     }
   }
 }
 
-// A few columns of one term. Each is summed by one thread, in row order.
-struct Strip {
-  static constexpr Index kWidth = 8;
-  ScoreTerm term;
-  Index first_score;
-};
-
-std::vector<Strip> cut_into_strips(const Influence& influence) {
-  std::vector<Strip> strips;
-  Index first_score = 0;
-  for (const ScoreTerm& term : influence.terms) {
-    const Index width = length(term.design);
-    for (Index j = 0; j < width; j += Strip::kWidth) {
-      const auto first = term.design.begin() + j;
-      const Variables part(first, first + std::min(Strip::kWidth, width - j));
-      strips.push_back({{part, term.multiplier, term.regime}, first_score + j});
-    }
-    first_score += width;
-  }
-  return strips;
-}
-
-Matrix sum_strip(const ScoreTerm& term, const Sample& sample,
-                 const Groups& groups, const Executor& executor) {
+// One thread sums a term, in row order.
+Matrix sum_term(const ScoreTerm& term, const Sample& sample,
+                const Groups& groups, const Executor& executor) {
   const Index width = length(term.design);
   Variables variables = term.design;
   variables.push_back(term.multiplier);
   Matrix sums = Matrix::Zero(width, groups.count);
-  const Table table(sample.rows[term.regime], variables);
+  const Table table(sample.rows[term.regime], variables, Table::kFactors);
   for_each_tile(table, executor.serial(), [&](const Tile& tile) {
+    const TileDesign design = tile.design(0, width);
     for (int r = 0; r < tile.count; ++r) {
       const double scale = tile.weight[r] * tile.columns[width][r];
       double* const sum = &sums(0, groups.of_row[tile.rows[r]] - 1);
-      for (Index j = 0; j < width; ++j) sum[j] += scale * tile.columns[j][r];
+      for_each_entry(design, r,
+                     [&](Index j, double x) { sum[j] += scale * x; });
     }
   });
   return sums;
@@ -99,8 +81,10 @@ Matrix row_covariance(const Influence& influence, const Sample& sample,
   const Index size = influence.bread.cols();
   const RegimeTerms terms[] = {terms_in(influence, kUnselected),
                                terms_in(influence, kSelected)};
-  const Table unselected(sample.rows[kUnselected], terms[0].variables);
-  const Table selected(sample.rows[kSelected], terms[1].variables);
+  const Table unselected(sample.rows[kUnselected], terms[0].variables,
+                         Table::kFactors);
+  const Table selected(sample.rows[kSelected], terms[1].variables,
+                       Table::kFactors);
   const Vector sums = sum_tiles(
       {&unselected, &selected}, size * size, size * size / 2, executor,
       [&](Index regime, const Tile& tile, double* lower) {
@@ -116,13 +100,17 @@ Matrix row_covariance(const Influence& influence, const Sample& sample,
 
 Matrix group_scores(const Influence& influence, const Sample& sample,
                     const Groups& groups, const Executor& executor) {
-  const std::vector<Strip> strips = cut_into_strips(influence);
-  Matrix scores(influence.bread.cols(), groups.count);
+  std::vector<Index> first_scores{0};
+  for (const ScoreTerm& term : influence.terms) {
+    first_scores.push_back(first_scores.back() + length(term.design));
+  }
+  Matrix scores(first_scores.back(), groups.count);
   const bool is_small = sample.size * scores.rows() < 200000;
   (is_small ? executor.serial() : executor)
-      .run(length(strips), [&](Index k, const Executor& nested) {
-        const Matrix sums = sum_strip(strips[k].term, sample, groups, nested);
-        scores.middleRows(strips[k].first_score, sums.rows()) = sums;
+      .run(length(influence.terms), [&](Index k, const Executor& nested) {
+        const Matrix sums =
+            sum_term(influence.terms[k], sample, groups, nested);
+        scores.middleRows(first_scores[k], sums.rows()) = sums;
       });
   return scores;
 }

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "design/passes.h"
+#include "design/products.h"
 
 namespace selfselect {
 namespace {
@@ -40,7 +41,7 @@ Likelihood::Layout Likelihood::lay_out(const Block& block) const {
     first_columns.push_back(length(variables));
   }
   append(variables, block.data);
-  return {Table(block.rows, variables), first_columns};
+  return {Table(block.rows, variables, Table::kFactors), first_columns};
 }
 
 std::vector<Index> Likelihood::correlations() const {
@@ -85,8 +86,8 @@ double Likelihood::run_kernel(Index block, const Vector& parameters,
       continue;
     }
     double* const index = kernel.index[k].values;
-    simd.combine(tile.slice(first_columns[k], width(input)), values, tile.size,
-                 index);
+    write_index(tile.design(first_columns[k], width(input)), values, tile, simd,
+                index);
     if (!inputs_[input].offset.is_zero()) {
       tile.array(index) += tile.column(first_columns[k + 1] - 1);
     }
@@ -109,7 +110,7 @@ void Likelihood::accumulate(Index block, const Tile& tile,
   const Index stride = widths_[block] + 1;
   double* diagonal = sums;
   for (Index l = 0; l < length(inputs); ++l) {
-    const simd::Columns right = tile.slice(first_columns[l], width(inputs[l]));
+    const TileDesign right = tile.design(first_columns[l], width(inputs[l]));
     const double* unweighted[simd::kMaxInputs + 1];
     Index count = 0;
     double* corner = diagonal;
@@ -119,14 +120,14 @@ void Likelihood::accumulate(Index block, const Tile& tile,
         unweighted[count++] = weight;
         continue;
       }
-      const simd::Columns left = tile.slice(first_columns[k], width(inputs[k]));
-      simd.cross({left, right, weight, corner, stride, k == l}, tile.size);
-      corner += left.count;
+      const TileDesign left = tile.design(first_columns[k], width(inputs[k]));
+      add_product({left, right, weight, corner, stride, k == l}, tile, simd);
+      corner += width(inputs[k]);
     }
     unweighted[count++] = kernel.first[l].values;
-    simd.cross({{unweighted, count}, right, nullptr, corner, stride},
-               tile.size);
-    diagonal += right.count * (stride + 1);
+    add_product({{{unweighted, count}}, right, nullptr, corner, stride}, tile,
+                simd);
+    diagonal += width(inputs[l]) * (stride + 1);
   }
 }
 
@@ -146,6 +147,7 @@ void Likelihood::add_block_sums(Index block, const double* sums,
   for (Index j = 0; j < last; ++j) {
     total.gradient[places[j]] += lower(last, j);
     for (Index i = j; i < last; ++i) {
+      if (lower(i, j) == 0) continue;  // As most are, with a large factor.
       total.information(places[j], places[i]) =
           total.information(places[i], places[j]) += lower(i, j);
     }

@@ -76,7 +76,7 @@ SecondStep fit_second_step(const ChoiceFit& choice, const Equation& outcome,
   if (!step.is_identified()) return step;
   const Index size = step.regressors.size();
   step.predicted = step.regressors.columns;
-  step.predicted_gram = outer(step.regressors.root.transpose());
+  step.predicted_gram = step.regressors.gram;
   step.control_slopes = Vector::Unit(size, size - 1);
   step.working = step.basis.regress(step.response_column(), size);
   if (!outcome.instruments.empty()) instrument(outcome, rows, executor, step);

@@ -1,7 +1,6 @@
 #include "models/selection_ml.h"
 
 #include <algorithm>
-#include <optional>
 
 #include "models/maxima.h"
 #include "models/selection_model.h"
@@ -16,21 +15,18 @@ constexpr double kAgreement = 3;  // Standard errors.
 // The two-step needs no normal outcome error, so it can tell selection from a
 // peak at which rho merely fits the outcome's skewness.
 double disagreement(const Vector& lambdas, const std::vector<SecondStep>& steps,
-                    const std::optional<Estimate>& two_step) {
-  if (!two_step) return NAN;
-  double most = 0;
-  Index end = two_step->coefficients.size();
-  for (Index k = length(steps) - 1; k >= 0; --k) {
-    const double error = std::sqrt(two_step->vcov(end - 3, end - 3));
-    most = std::max(most, std::abs(lambdas[k] - steps[k].lambda()) / error);
-    end -= steps[k].regressors.raw_size() + 2;
+                    const Vector& errors) {
+  double most = NAN;
+  for (Index k = 0; k < errors.size(); ++k) {
+    most =
+        std::fmax(most, std::abs(lambdas[k] - steps[k].lambda()) / errors[k]);
   }
   return most;
 }
 
 std::vector<Mode> describe(const Maxima& maxima, const SelectionModel& model,
                            const std::vector<SecondStep>& steps,
-                           const std::optional<Estimate>& two_step) {
+                           const Vector& errors) {
   const std::vector<Index> correlations = model.likelihood().correlations();
   std::vector<Mode> modes;
   for (const Ascent& top : maxima) {
@@ -39,7 +35,7 @@ std::vector<Mode> describe(const Maxima& maxima, const SelectionModel& model,
       rhos[k] = std::tanh(top.at[correlations[k]]);
     }
     modes.push_back({top.top.value, rhos, top.status,
-                     disagreement(model.lambdas(top.at), steps, two_step)});
+                     disagreement(model.lambdas(top.at), steps, errors)});
   }
   return modes;
 }
@@ -71,29 +67,29 @@ SelectionMl fit_selection_ml(const ChoiceFit& choice,
                              const Controls& controls,
                              const Executor& executor) {
   SelectionMl fit;
-  std::optional<Estimate> two_step;
+  Vector errors;  // Of the two-step's lambdas; empty if there are none.
   if (!controls.is_replicate && !steps.empty() &&
       std::all_of(steps.begin(), steps.end(),
                   std::mem_fn(&SecondStep::is_identified))) {
-    two_step = two_step_estimate(choice, steps, sample, executor);
+    errors = lambda_errors(choice, steps, sample, executor);
   }
   const SelectionModel model(choice, outcomes, steps, sample, executor);
   const Likelihood& likelihood = model.likelihood();
   const Vector origin = model.independent_point();
-  const Vector guess = two_step ? model.two_step_point(steps) : origin;
+  const Vector guess = errors.size() > 0 ? model.two_step_point(steps) : origin;
   Maxima maxima;
   if (search != Search::kClimb) {
     maxima = find_maxima(likelihood, origin, guess, controls.max_iterations,
                          executor);
   }
-  fit.modes = describe(maxima, model, steps, two_step);
+  fit.modes = describe(maxima, model, steps, errors);
   if (std::none_of(fit.modes.begin(), fit.modes.end(), agrees)) {
     const Vector start =
         controls.start.size() > 0 ? model.point_of(controls.start) : guess;
     add_maximum(likelihood,
                 climb(likelihood, start, controls.max_iterations, executor),
                 maxima);
-    fit.modes = describe(maxima, model, steps, two_step);
+    fit.modes = describe(maxima, model, steps, errors);
   }
   if (maxima.empty()) throw Failure{"no_likelihood"};
   fit.chosen = choose(fit.modes, search);

@@ -17,9 +17,10 @@ bool may_be_separated(const MarginFit& fit) {
   if (fit.family == Family::kTruncated) return false;
   if (!fit.ascent.converged()) return std::isfinite(fit.ascent.top.value);
   const Index size = fit.basis.size();
-  const Matrix inflation = sandwich(
-      fit.basis.root, fit.ascent.factor.inverse().topLeftCorner(size, size));
-  return !(inflation.trace() < kSuspectInflation);
+  const Vector variances = fit.ascent.factor.inverse().diagonal().head(size);
+  return !((variances.array() * fit.basis.root.diagonal().array().square()) <
+           kSuspectInflation)
+              .all();
 }
 
 Rows informative_rows(const Rows& rows, const Vector& curvatures) {

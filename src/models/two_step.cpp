@@ -10,6 +10,7 @@
 #include <utility>
 
 #include "design/passes.h"
+#include "design/products.h"
 #include "numerics/failure.h"
 
 namespace selfselect {
@@ -60,27 +61,28 @@ Moments sum_moments(const ChoiceFit& choice, const SecondStep& step,
   Variables columns = step.predicted;
   append(columns, first_step_columns(choice));
   append(columns, {step.control, choice.fitted_index(), step.residual});
-  const Table table(sample.rows[step.regime], columns);
+  const Table table(sample.rows[step.regime], columns, Table::kFactors);
   // Rows: w, then e, the slope and e m. Columns: w, then z, then m alone.
   const Index stride = k + 3;
   const Index size = stride * (k + p) + 1;
   const Vector sums = sum_tiles(
       {&table}, size, size, executor, [&](Index, const Tile& tile, double* to) {
         const RowMoments row(choice, step, tile);
-        const simd::Columns w = tile.slice(0, k);
-        const simd::Columns z = tile.slice(k, p);
+        const TileDesign w = tile.design(0, k);
+        const TileDesign z = tile.design(k, p);
         const double* const single[] = {row.slope.values, row.em.values,
                                         row.m.values};
         const double* const delta = row.weighted_delta.values;
         double* const to_z = to + k * stride;
-        const simd::CrossProduct jobs[] = {
+        const TileDesign m{{single + 2, 1}};
+        const DesignProduct jobs[] = {
             {w, w, delta, to, stride, true},
             {w, z, delta, to_z, stride},
-            {tile.slice(k + p + 2, 1), z, delta, to_z + k, stride},
-            {{single, 1}, z, tile.weight, to_z + k + 1, stride},
-            {{single + 1, 1}, w, tile.weight, to + k + 2, stride},
-            {{single + 2, 1}, {single + 2, 1}, tile.weight, to + size - 1, 1}};
-        for (const auto& job : jobs) executor.simd.cross(job, tile.size);
+            {tile.design(k + p + 2, 1), z, delta, to_z + k, stride},
+            {{{single, 1}}, z, tile.weight, to_z + k + 1, stride},
+            {{{single + 1, 1}}, w, tile.weight, to + k + 2, stride},
+            {m, m, tile.weight, to + size - 1, 1}};
+        for (const auto& job : jobs) add_product(job, tile, executor.simd);
       });
   const auto all = Matrix::Map(sums.data(), stride, k + p);
   return {from_lower(all.topLeftCorner(k, k)),
@@ -102,12 +104,17 @@ Variable variance_moment(const ChoiceFit& choice, const SecondStep& step,
   return Variable(std::move(moment));
 }
 
-// Heckman's covariance of w e. The moment for sigma takes its own from the
-// sample, since the two-step does not assume a normal outcome error.
+// Heckman's covariance of w e.
+Matrix heckman_meat(const SecondStep& step, const Moments& sums) {
+  return step.sigma() * step.sigma() * step.predicted_gram -
+         step.lambda() * step.lambda() * sums.delta_ww;
+}
+
+// The moment for sigma takes its covariances from the sample, since the
+// two-step does not assume a normal outcome error.
 Matrix model_meat(const SecondStep& step, const Moments& sums) {
   const Index k = step.regressors.size();
-  const Matrix heckman = step.sigma() * step.sigma() * step.predicted_gram -
-                         step.lambda() * step.lambda() * sums.delta_ww;
+  const Matrix heckman = heckman_meat(step, sums);
   const double explained = sums.emw.dot(Cholesky(heckman).solve(sums.emw));
   Matrix meat(k + 1, k + 1);
   meat << heckman, sums.emw, sums.emw.transpose(), std::max(sums.mm, explained);
@@ -208,6 +215,24 @@ Estimate two_step_estimate(const ChoiceFit& choice,
     return influence;
   };
   return estimate;
+}
+
+Vector lambda_errors(const ChoiceFit& choice,
+                     const std::vector<SecondStep>& steps, const Sample& sample,
+                     const Executor& executor) {
+  Vector errors(length(steps));
+  for (Index s = 0; s < errors.size(); ++s) {
+    const SecondStep& step = steps[s];
+    const Moments sums = sum_moments(choice, step, sample, executor);
+    const Index k = step.regressors.size();
+    const Vector own =
+        Cholesky(step.predicted_gram).solve(Vector::Unit(k, k - 1));
+    const Vector first =
+        step.lambda() * product(Matrix(sums.delta_wz.transpose()), own);
+    errors[s] = std::sqrt(own.dot(product(heckman_meat(step, sums), own)) +
+                          first.dot(choice.ascent.factor.solve(first)));
+  }
+  return errors;
 }
 
 Estimate in_reported_terms(Estimate estimate, const ChoiceFit& choice,

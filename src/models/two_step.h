@@ -17,6 +17,11 @@ Estimate two_step_estimate(const ChoiceFit& choice,
                            const std::vector<SecondStep>& steps,
                            const Sample& sample, const Executor& executor);
 
+// The model-based standard error of each outcome's lambda alone.
+Vector lambda_errors(const ChoiceFit& choice,
+                     const std::vector<SecondStep>& steps, const Sample& sample,
+                     const Executor& executor);
+
 // Puts each lambda on the regressor that users know: the unselected regime's
 // positive Mills ratio, or a Tobit's residual in its own units.
 Estimate in_reported_terms(Estimate estimate, const ChoiceFit& choice,

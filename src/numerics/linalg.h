@@ -1,8 +1,10 @@
 // Dense matrices. Products and factorisations are compiled once, in
-// linalg.cpp, which keeps build time and installed size down.
+// linalg.cpp, which keeps build time and installed size down. They skip the
+// zeros of a large matrix that is mostly zeros, as those of a factor are.
 #pragma once
 
 #include <Eigen/Core>
+#include <memory>
 #include <vector>
 
 namespace selfselect {
@@ -39,20 +41,22 @@ Matrix from_lower(const Matrix& lower);
 // Solves upper * x = b for an upper triangular matrix.
 Matrix solve_upper(const Matrix& upper, const Matrix& b);
 
-// The factorisation L L' of a symmetric matrix.
+// The Cholesky factorisation of a symmetric matrix. Copies share it.
 class Cholesky {
  public:
   Cholesky() = default;
   explicit Cholesky(const Matrix& symmetric);
 
-  bool is_positive_definite() const { return positive_definite_; }
+  bool is_positive_definite() const { return solver_ != nullptr; }
+  // Both are NaN throughout unless the matrix is positive definite.
   Vector solve(const Vector& b) const;
-  // NaN throughout unless the matrix is positive definite.
   Matrix inverse() const;
 
+  struct Solver;
+
  private:
-  Matrix lower_;
-  bool positive_definite_ = false;
+  Index size_ = 0;
+  std::shared_ptr<const Solver> solver_;
 };
 
 }  // namespace selfselect

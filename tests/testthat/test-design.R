@@ -188,3 +188,30 @@ test_that("fitting leaves the data and the random state alone", {
   selection(works, wage, women, weights = copies)
   expect_identical(list(.Random.seed, women), before)
 })
+
+test_that("a factor gives the same fit as its dummies", {
+  data <- withr::with_seed(1, transform(
+    draw_economy(1, 9000),
+    many = factor(sample(150, 9000, TRUE)), few = factor(sample(8, 9000, TRUE))
+  ))
+  data$dummies <- model.matrix(~ many + few + few:count, data)[, -1]
+  models <- c("two_step", "ml", "switching_ml", "instrumented", "censored")
+  options <- list(list(), list(weights = ~copies), list(cluster = ~person))
+  for (name in models) {
+    for (more in options) {
+      fit_on <- function(...) {
+        do.call(estimators[[name]], c(list(data, c("x", ...)), more))
+      }
+      fit <- fit_on("many", "few", "few:count")
+      dense <- fit_on("dummies")
+      expect_equal(
+        sort(unname(coef(fit))), sort(unname(coef(dense))), tolerance = 1e-7
+      )
+      expect_equal(
+        sort(unname(stdEr(fit))), sort(unname(stdEr(dense))), tolerance = 1e-7
+      )
+    }
+    effect <- \(fit) marginal_effects(fit, "conditional", variables = "x")
+    expect_equal(effect(fit), effect(dense), tolerance = 1e-6)
+  }
+})
