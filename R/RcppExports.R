@@ -41,6 +41,34 @@ cpp_fit_selection <- function(sample, controls, request, machine) {
     .Call(`_selfselect_cpp_fit_selection`, sample, controls, request, machine)
 }
 
+cpp_fit_robinson <- function(sample, controls, request, machine) {
+    .Call(`_selfselect_cpp_fit_robinson`, sample, controls, request, machine)
+}
+
+cpp_fit_mte <- function(sample, controls, request, machine) {
+    .Call(`_selfselect_cpp_fit_mte`, sample, controls, request, machine)
+}
+
+cpp_propensity <- function(sample, index, machine) {
+    .Call(`_selfselect_cpp_propensity`, sample, index, machine)
+}
+
+cpp_fit_instrumental <- function(sample, controls, request, machine) {
+    .Call(`_selfselect_cpp_fit_instrumental`, sample, controls, request, machine)
+}
+
+cpp_bin <- function(sample, position, axes, blocks, machine) {
+    .Call(`_selfselect_cpp_bin`, sample, position, axes, blocks, machine)
+}
+
+cpp_sum_covariance <- function(sample, controls, request, machine) {
+    .Call(`_selfselect_cpp_sum_covariance`, sample, controls, request, machine)
+}
+
+cpp_interpolate <- function(axes, values, points) {
+    .Call(`_selfselect_cpp_interpolate`, axes, values, points)
+}
+
 cpp_pool_vectors <- function(sample) {
     .Call(`_selfselect_cpp_pool_vectors`, sample)
 }

@@ -131,7 +131,8 @@ design_columns <- function(terms, variables, codings) {
     lookups[[k]] <- block$lookups
     cells[[k]] <- rep(list(block$cell), length(block$names))
   }
-  intercept <- attr(terms, "intercept")
+  # A curve that absorbs the intercept leaves the contrasts as they are.
+  intercept <- attr(terms, "intercept") * is.null(attr(terms, "absorbed"))
   one <- vector("list", intercept)
   list(
     names = c(rep("(Intercept)", intercept), unlist(names)),

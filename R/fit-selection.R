@@ -70,8 +70,8 @@
 #'   environment.
 #' @param weights,subset As in [lm()]: bare column names work, and `data` is
 #'   searched first.
-#' @param method `"ml"`, `"2step"`, or `"model.frame"` to return only the data
-#'   used.
+#' @param method `"ml"`, `"2step"`, `"semiparametric"` (see [robinson()]), or
+#'   `"model.frame"` to return only the data used.
 #' @param type `2`, `3`, `5` or `"treatment"`; `NULL` takes 2 or 5 from
 #'   `outcome`.
 #' @param start `NULL` to search for every maximum. `"2step"`, or numbers in
@@ -147,9 +147,7 @@ selection <- function(selection, outcome, data = NULL, weights = NULL,
   data <- check_data(data)
   model <- selection_model(selection, outcome, type, inst)
   if (missing(method) && identical(model$type, 3)) method <- "2step"
-  controls <- optimiser_controls(...)
-  controls$method <- check_choice(method, c("ml", "2step", "model.frame"))
-  controls$search <- check_choice(maximum, c("auto", "highest"))
+  check_choice(method, c("ml", "2step", "semiparametric", "model.frame"))
   check_method(method, model, boundaries)
   options <- sample_options(
     data, enquo(subset), enquo(weights), weight_type, vcov, enquo(cluster),
@@ -159,6 +157,11 @@ selection <- function(selection, outcome, data = NULL, weights = NULL,
   if (method == "model.frame") {
     return(sample_frame(sample))
   }
+  if (method == "semiparametric") {
+    return(fit_semiparametric(sample, model, match.call(), ...))
+  }
+  search <- check_choice(maximum, c("auto", "highest"))
+  controls <- c(optimiser_controls(...), method = method, search = search)
   fit <- fit_selection(sample, model$type, controls, match.call(), start)
   if (isTRUE(printLevel > 0) && method == "ml") print(likelihood_modes(fit))
   fit

@@ -51,6 +51,7 @@ bootstrap_fit <- function(fit, reps = 999, cluster = NULL, seed = NULL,
   draws[c("reps", "seed", "cluster")] <- list(
     reps, request$seed, names(clusters)
   )
+  draws$groups <- clusters
   with_replicates(fit, draws)
 }
 

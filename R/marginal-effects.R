@@ -37,6 +37,7 @@ marginal_effects <- function(fit, type = NULL, newdata = NULL, variables = NULL,
   type <- types[[check_choice(
     type %||% names(types)[[1L]], names(types), "type"
   )]]
+  fit <- with_curve_parameters(fit)
   data <- fit_data(fit, newdata)
   equations <- used_equations(fit, type, data)
   weights <- if (is.null(newdata)) {
@@ -65,6 +66,11 @@ marginal_effects <- function(fit, type = NULL, newdata = NULL, variables = NULL,
 
 # The prediction type behind each type of effect.
 effect_types <- function(fit) {
+  UseMethod("effect_types")
+}
+
+#' @export
+effect_types.selfselect_fit <- function(fit) {
   own <- unname(prediction_types(fit))
   has_choice <- "response" %in% own
   mean <- if (has_choice && "probability" %in% own) {
@@ -92,7 +98,8 @@ effect_targets <- function(fit, type, data) {
 used_equations <- function(fit, type, data) {
   equations <- fit$sample$equations
   is_choice <- names(equations) == "selection"
-  if (type == "conditional" || all(is_choice)) {
+  is_mte_mean <- type == "unconditional" && inherits(fit, "selfselect_mte")
+  if (type == "conditional" || is_mte_mean || all(is_choice)) {
     return(equations)
   }
   if (type == "response") equations[is_choice] else equations[!is_choice]
@@ -101,6 +108,9 @@ used_equations <- function(fit, type, data) {
 affecting_variables <- function(fit, equations, wanted) {
   names <- unique(unlist(lapply(equations, \(eq) regressor_inputs(eq$terms))))
   names <- intersect(names, names(fit$sample$columns))
+  names <- setdiff(
+    names, all.vars(equations$curve$terms)
+  ) # See robinson_curve().
   unknown <- setdiff(wanted, names)
   if (length(unknown) > 0L) {
     fail(

@@ -25,9 +25,7 @@ plot.selfselect_selection <- function(x, type = NULL, ...) {
   }
   type <- check_choice(type %||% types[[1L]], types, "type")
   plot <- if (type == "profile") plot_profile(x) else plot_mills(x)
-  plot + ggplot2::theme_bw() + ggplot2::theme(
-    legend.position = "bottom", panel.grid.minor = ggplot2::element_blank()
-  )
+  plot + paper_theme()
 }
 
 profile_curves <- function(fit) {

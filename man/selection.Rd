@@ -47,8 +47,8 @@ environment.}
 \item{weights, subset}{As in \code{\link[=lm]{lm()}}: bare column names work, and \code{data} is
 searched first.}
 
-\item{method}{\code{"ml"}, \code{"2step"}, or \code{"model.frame"} to return only the data
-used.}
+\item{method}{\code{"ml"}, \code{"2step"}, \code{"semiparametric"} (see \code{\link[=robinson]{robinson()}}), or
+\code{"model.frame"} to return only the data used.}
 
 \item{type}{\code{2}, \code{3}, \code{5} or \code{"treatment"}; \code{NULL} takes 2 or 5 from
 \code{outcome}.}

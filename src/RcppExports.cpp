@@ -138,6 +138,96 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_fit_robinson
+Rcpp::List cpp_fit_robinson(const Rcpp::List& sample, const Rcpp::List& controls, const Rcpp::List& request, const Rcpp::List& machine);
+RcppExport SEXP _selfselect_cpp_fit_robinson(SEXP sampleSEXP, SEXP controlsSEXP, SEXP requestSEXP, SEXP machineSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type sample(sampleSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type controls(controlsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type request(requestSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type machine(machineSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_fit_robinson(sample, controls, request, machine));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_fit_mte
+Rcpp::List cpp_fit_mte(const Rcpp::List& sample, const Rcpp::List& controls, const Rcpp::List& request, const Rcpp::List& machine);
+RcppExport SEXP _selfselect_cpp_fit_mte(SEXP sampleSEXP, SEXP controlsSEXP, SEXP requestSEXP, SEXP machineSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type sample(sampleSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type controls(controlsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type request(requestSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type machine(machineSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_fit_mte(sample, controls, request, machine));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_propensity
+Rcpp::List cpp_propensity(const Rcpp::List& sample, SEXP index, const Rcpp::List& machine);
+RcppExport SEXP _selfselect_cpp_propensity(SEXP sampleSEXP, SEXP indexSEXP, SEXP machineSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type sample(sampleSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type index(indexSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type machine(machineSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_propensity(sample, index, machine));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_fit_instrumental
+Rcpp::List cpp_fit_instrumental(const Rcpp::List& sample, const Rcpp::List& controls, const Rcpp::List& request, const Rcpp::List& machine);
+RcppExport SEXP _selfselect_cpp_fit_instrumental(SEXP sampleSEXP, SEXP controlsSEXP, SEXP requestSEXP, SEXP machineSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type sample(sampleSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type controls(controlsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type request(requestSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type machine(machineSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_fit_instrumental(sample, controls, request, machine));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_bin
+Rcpp::NumericMatrix cpp_bin(const Rcpp::List& sample, SEXP position, const Rcpp::NumericMatrix& axes, const Rcpp::List& blocks, const Rcpp::List& machine);
+RcppExport SEXP _selfselect_cpp_bin(SEXP sampleSEXP, SEXP positionSEXP, SEXP axesSEXP, SEXP blocksSEXP, SEXP machineSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type sample(sampleSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type position(positionSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::NumericMatrix& >::type axes(axesSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type blocks(blocksSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type machine(machineSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_bin(sample, position, axes, blocks, machine));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_sum_covariance
+Rcpp::List cpp_sum_covariance(const Rcpp::List& sample, const Rcpp::List& controls, const Rcpp::List& request, const Rcpp::List& machine);
+RcppExport SEXP _selfselect_cpp_sum_covariance(SEXP sampleSEXP, SEXP controlsSEXP, SEXP requestSEXP, SEXP machineSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type sample(sampleSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type controls(controlsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type request(requestSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type machine(machineSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_sum_covariance(sample, controls, request, machine));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_interpolate
+Rcpp::NumericVector cpp_interpolate(const Rcpp::NumericMatrix& axes, const Rcpp::NumericVector& values, const Rcpp::NumericMatrix& points);
+RcppExport SEXP _selfselect_cpp_interpolate(SEXP axesSEXP, SEXP valuesSEXP, SEXP pointsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::NumericMatrix& >::type axes(axesSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::NumericVector& >::type values(valuesSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::NumericMatrix& >::type points(pointsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_interpolate(axes, values, points));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_pool_vectors
 Rcpp::List cpp_pool_vectors(SEXP sample);
 RcppExport SEXP _selfselect_cpp_pool_vectors(SEXP sampleSEXP) {
@@ -171,6 +261,13 @@ static const R_CallMethodDef CallEntries[] = {
     {"_selfselect_cpp_sum_gradients", (DL_FUNC) &_selfselect_cpp_sum_gradients, 3},
     {"_selfselect_cpp_fit_margin", (DL_FUNC) &_selfselect_cpp_fit_margin, 4},
     {"_selfselect_cpp_fit_selection", (DL_FUNC) &_selfselect_cpp_fit_selection, 4},
+    {"_selfselect_cpp_fit_robinson", (DL_FUNC) &_selfselect_cpp_fit_robinson, 4},
+    {"_selfselect_cpp_fit_mte", (DL_FUNC) &_selfselect_cpp_fit_mte, 4},
+    {"_selfselect_cpp_propensity", (DL_FUNC) &_selfselect_cpp_propensity, 3},
+    {"_selfselect_cpp_fit_instrumental", (DL_FUNC) &_selfselect_cpp_fit_instrumental, 4},
+    {"_selfselect_cpp_bin", (DL_FUNC) &_selfselect_cpp_bin, 5},
+    {"_selfselect_cpp_sum_covariance", (DL_FUNC) &_selfselect_cpp_sum_covariance, 4},
+    {"_selfselect_cpp_interpolate", (DL_FUNC) &_selfselect_cpp_interpolate, 3},
     {"_selfselect_cpp_pool_vectors", (DL_FUNC) &_selfselect_cpp_pool_vectors, 1},
     {"_selfselect_cpp_restore_vectors", (DL_FUNC) &_selfselect_cpp_restore_vectors, 2},
     {NULL, NULL, 0}

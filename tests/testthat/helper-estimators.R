@@ -61,6 +61,15 @@ estimators <- list(
     two_equations(heckit, inst = inst)(data, terms, ...)
   },
   type_3 = two_equations(selection, choice = "hours", type = 3),
+  semiparametric = two_equations(heckit, method = "semiparametric"),
+  local_iv = two_equations(mte),
+  normal_mte = two_equations(mte, method = "normal"),
+  spline_mte = two_equations(mte, method = "spline", link = "logit"),
+  robinson = function(data, terms = "x", ...) {
+    formula <- on_terms("y", terms)
+    formula[[3]] <- call("|", formula[[3]], quote(z))
+    robinson(formula, data, ...)
+  },
   probit = one_equation(probit, "s"),
   logit = one_equation(binaryChoice, "s", link = "logit"),
   censored = one_equation(censored_reg, "y"),

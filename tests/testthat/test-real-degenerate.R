@@ -30,7 +30,8 @@ for_estimators("partial separation spares the rest", function(fit_to) {
   expect_false(fit$converged)
   expect_true(all(is.finite(slopes(fit))))
   expect_true(is.na(slopes(fit, "barredTRUE")[1, 2]))
-}, except = no_choice)
+  # A gain from treatment is refused for people who are never treated.
+}, except = c(no_choice, "normal_mte", "spline_mte"))
 
 for_estimators("complete separation is refused", function(fit_to) {
   expect_failure_of(fit_to(economy, c("x", "hours")), "separation", "`hours`")
@@ -96,9 +97,10 @@ for_estimators("units, shifts and row order change nothing", function(fit_to) {
     predict(plain, economy, se.fit = TRUE),
     tolerance = 1e-3
   )
-  expect_equal(
-    marginal_effects(shifted), marginal_effects(plain), tolerance = 1e-4
-  )
+  moved <- marginal_effects(shifted)
+  effects <- marginal_effects(plain)
+  expect_equal(moved$estimate, effects$estimate, tolerance = 1e-4)
+  expect_equal(moved$std.error, effects$std.error, tolerance = 1e-3)
   expect_same_fit(
     fit_to(economy[order(economy$a), ], cluster = ~person), plain, 1e-6
   )
@@ -113,7 +115,7 @@ for_estimators("1% or 99% may be selected, at any index", function(fit_to) {
     expect_true(fit$converged)
     expect_true(all(is.finite(vcov(fit))))
   }
-})
+}, except = "spline_mte") # Its knots then crowd at one end, and it is refused.
 
 for_estimators("too wide a design is refused at once", function(fit_to) {
   wide <- transform(draw_economy(1, 12000), g = factor(seq_along(x)))

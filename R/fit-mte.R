@@ -1,0 +1,356 @@
+#' Marginal treatment effects
+#'
+#' People take a treatment if their propensity score \eqn{P} exceeds an
+#' unobserved resistance \eqn{U}, which is uniform. Their outcomes without and
+#' with it are \eqn{x'\beta_0 + U_0} and \eqn{x'\beta_1 + U_1}, and
+#' \eqn{(U_0, U_1, U)} is independent of the regressors and instruments. The
+#' mean effect on those with resistance \eqn{u} is then
+#' \deqn{MTE(x, u) = x'(\beta_1 - \beta_0) + k(u),}
+#' which is the derivative in \eqn{P} of
+#' \eqn{E(y | x, P) = x'\beta_0 + P x'(\beta_1 - \beta_0) + K(P)}.
+#'
+#' | `method` | \eqn{k(u)} |
+#' |---|---|
+#' | `"liv"` | Any smooth function, by local instrumental variables |
+#' | `"normal"` | Proportional to \eqn{\Phi^{-1}(u)}: the switching model |
+#' | `"polynomial"` | A polynomial of `degree` |
+#' | `"spline"` | A spline of `degree`, with `knots` |
+#'
+#' Local IV keeps the rows on the common support, where the scores of the
+#' treated and the untreated overlap. It estimates the slopes by Robinson's
+#' double residual regression, then \eqn{k} as the derivative of a local
+#' polynomial with a Gaussian kernel. The intercepts are part of the curve. The
+#' other methods use all rows, and their \eqn{k} has mean zero.
+#'
+#' Standard errors are analytic, and account for the estimated propensity
+#' score. Except for maximum likelihood they are robust whatever `vcov` says,
+#' since the model's errors are heteroskedastic.
+#'
+#' @section Bandwidths:
+#' By default `bw` is 0.8 times the value that minimises the curve's estimated
+#' mean squared error over the central scores, and so shrinks as the sample
+#' grows. `bw_residual` is \eqn{0.4\,\mathrm{sd}(P)\,n^{-1/4}}, which
+#' undersmooths to keep bias out of
+#' the slopes. Where scores are too sparse for a local fit, its window widens.
+#'
+#' A bandwidth that is best for the curve leaves a bias as large as its error.
+#' So the intervals of everything derived from a local IV curve are those of
+#' the local polynomial of the next degree (Calonico, Cattaneo and Farrell
+#' 2018), stretched if need be to hold the estimate. They are wider than two
+#' standard errors, and are not centred on the estimate. With \eqn{G} clusters
+#' they use the t distribution on \eqn{G - 1} degrees of freedom.
+#'
+#' @section Predictions and tests:
+#' [predict()][predict.selfselect_fit] has these types:
+#'
+#' | `type` | Value |
+#' |---|---|
+#' | `"unconditional"` | \eqn{E(y \mid x, P)}; for local IV, on the support |
+#' | `"untreated"` | \eqn{x'\beta_0}; for local IV, up to a constant |
+#' | `"gain"` | The mean effect at \eqn{x}; for local IV, over the support |
+#' | `"link"`, `"response"` | The choice's index, and \eqn{P} |
+#'
+#' [marginal_effects()] gives the average derivatives of `"gain"`,
+#' `"untreated"`, the `"unconditional"` mean and the `"selection"` probability.
+#' [bootstrap_fit()] repeats every step, but holds the bandwidths and knots.
+#'
+#' [diagnostics()] tests that the MTE is flat in \eqn{u}, which makes
+#' \eqn{E(y | x, P)} linear in \eqn{P} (for local IV, that it has the same mean
+#' on each quarter of the support); that it is the same for all \eqn{x}; and
+#' that the instruments do not matter.
+#'
+#' @param selection A formula for the treatment, which takes two values. It
+#'   needs at least one instrument: a variable that `outcome` leaves out.
+#' @param outcome A formula for the outcome, without the treatment.
+#' @param method The shape of the curve; see Details.
+#' @param link The model of the propensity score.
+#' @param bw,bw_residual For local IV, the bandwidths for the curve and for the
+#'   residuals: standard deviations of the kernel, on the scale of \eqn{P}.
+#'   `NULL` chooses them from the data.
+#' @param degree For local IV, the degree of the local fit of \eqn{K}, from 1
+#'   to 3. For a polynomial or spline, the degree of \eqn{k}.
+#' @param restricted `~ x`: the outcome's terms that have one coefficient for
+#'   both states. `~ .` means all.
+#' @param knots For a spline, the number of knots, which are put at quantiles of
+#'   the score; or their places between 0 and 1.
+#' @param estimator For the normal model, `"ml"` or `"2step"`. The default is
+#'   `"ml"` where it applies: with the probit link, a continuous outcome and
+#'   nothing `restricted`.
+#' @param ... `iterlim`, the most iterations to run. See [selection()].
+#' @inheritParams selection
+#' @return A fit with the methods in [selfselect-methods]. `coef()` has the
+#'   parts `"selection"`, `"outcome"` (\eqn{\beta_0}) and `"gain"`
+#'   (\eqn{\beta_1 - \beta_0}). `$support` is the common support, `$propensity`
+#'   each row's score, `$trimmed` the number of rows that local IV left out,
+#'   and `$bw` and `$bw_residual` its bandwidths.
+#' @seealso [mte_curve()], [treatment_effects()], [prte()], [mte_weights()],
+#'   [iv_estimates()], [ate_bounds()], [plot()][plot.selfselect_mte], and
+#'   `vignette("mte")`.
+#' @references
+#' Heckman, J. J. and Vytlacil, E. (2005). Structural equations, treatment
+#' effects, and econometric policy evaluation. *Econometrica*, 73, 669-738.
+#'
+#' Carneiro, P., Heckman, J. J. and Vytlacil, E. J. (2011). Estimating marginal
+#' returns to education. *American Economic Review*, 101, 2754-2781.
+#'
+#' Calonico, S., Cattaneo, M. D. and Farrell, M. H. (2018). On the effect of
+#' bias estimation on coverage accuracy in nonparametric inference. *Journal of
+#' the American Statistical Association*, 113, 767-779.
+#' @examples
+#' fit <- mte(
+#'   attended ~ ability + mother + nearby + tuition + local_wage,
+#'   lwage ~ ability + mother + exper, college
+#' )
+#' summary(fit)
+#' mte_curve(fit, u = c(0.2, 0.5, 0.8))
+#' @export
+mte <- function(selection, outcome, data = NULL,
+                method = c("liv", "normal", "polynomial", "spline"),
+                link = c("probit", "logit"), bw = NULL, bw_residual = NULL,
+                degree = 2, restricted = NULL, ..., knots = 2, estimator = NULL,
+                subset = NULL, weights = NULL,
+                na.action = getOption("na.action"),
+                weight_type = c("sampling", "frequency"),
+                vcov = c("model", "robust"), cluster = NULL) {
+  data <- check_data(data)
+  method <- check_choice(method, c("liv", "normal", "polynomial", "spline"))
+  controls <- c(
+    mte_controls(method, bw, bw_residual, degree, knots),
+    optimiser_controls(...)
+  )
+  options <- sample_options(
+    data, enquo(subset), enquo(weights), weight_type, vcov, enquo(cluster),
+    na.action
+  )
+  sample <- mte_sample(selection, outcome, data, options, method)
+  sample$equations$selection$family <- check_choice(link, c("probit", "logit"))
+  controls$varying <- varying_slopes(sample$equations$outcome, restricted)
+  controls$is_ml <- uses_ml(estimator, method, sample, restricted)
+  fit_mte(sample, controls, match.call())
+}
+
+mte_controls <- function(method, bw, bw_residual, degree, knots) {
+  is_local <- method == "liv"
+  if (!is_local && !is.null(c(bw, bw_residual))) {
+    fail("argument", "`bw` and `bw_residual` need `method = \"liv\"`.")
+  }
+  c(
+    list(
+      method = method, bw = check_bandwidth(bw, "bw"),
+      bw_residual = check_bandwidth(bw_residual, "bw_residual"),
+      degree = check_count(
+        degree, "degree", as.integer(is_local), if (is_local) 3L else 8L
+      ),
+      nodes = NULL, start = NULL
+    ),
+    check_knots(if (method == "spline") knots else 0L)
+  )
+}
+
+check_knots <- function(knots) {
+  are_places <- is.numeric(knots) && length(knots) %in% 1:20 &&
+    isTRUE(all(knots > 0 & knots < 1))
+  if (are_places) {
+    return(list(knots = sort(knots), knot_count = length(knots)))
+  }
+  list(knots = NULL, knot_count = check_count(knots, "knots", most = 20L))
+}
+
+mte_sample <- function(selection, outcome, data, options, method) {
+  formulas <- list(
+    selection = check_formula(selection, "selection"),
+    outcome = check_formula(outcome, "outcome")
+  )
+  sample <- build_sample(formulas, rep(both_regimes, 2L), data, options)
+  outcome <- sample$equations$outcome
+  treatment <- all.vars(formulas$selection[[2L]])
+  if (all(treatment %in% regressor_inputs(outcome$terms))) {
+    fail(
+      "argument", "Leave %s out of `outcome`: mte() adds the treatment itself.",
+      list_names(treatment)
+    )
+  }
+  if (!has_intercept(outcome)) fail("argument", "`outcome` needs an intercept.")
+  check_instruments(sample$equations)
+  if (method == "liv") sample$equations$outcome <- absorb_intercept(outcome)
+  sample
+}
+
+# Which of the outcome's slopes differ by state.
+varying_slopes <- function(outcome, restricted) {
+  labels <- attr(outcome$terms, "term.labels")
+  shared <- if (!is.null(restricted)) {
+    restricted <- check_formula(restricted, "restricted", sides = 1L)
+    attr(terms(update(formula(outcome$terms), restricted)), "term.labels")
+  }
+  if (!all(shared %in% labels)) {
+    fail(
+      "argument", "`restricted` names %s, which is not a term of `outcome`.",
+      list_names(setdiff(shared, labels))
+    )
+  }
+  which(!labels[outcome$assign] %in% shared)
+}
+
+uses_ml <- function(estimator, method, sample, restricted) {
+  outcome <- sample$equations$outcome$response
+  applies <- method == "normal" && is.null(restricted) &&
+    sample$equations$selection$family == "probit" &&
+    length(cpp_distinct_values(outcome, sample$regime, both_regimes, 3L)) > 2L
+  if (is.null(estimator)) {
+    return(applies)
+  }
+  is_ml <- check_choice(estimator, c("ml", "2step")) == "ml"
+  if (is_ml && !applies) {
+    fail("argument", c(
+      "`estimator = \"ml\"` needs `method = \"normal\"`, the probit link, a",
+      "continuous outcome and nothing `restricted`."
+    ))
+  }
+  is_ml
+}
+
+# The outcome's columns that enter the gain from treatment.
+gain_columns <- function(outcome, controls) {
+  intercepts <- as.integer(controls$method != "liv")
+  take_columns(outcome, c(seq_len(intercepts), controls$varying + intercepts))
+}
+
+mte_layout <- function(equations, controls) {
+  outcome <- equations$outcome
+  shape <- switch(controls$method,
+    liv = NULL,
+    normal = if (controls$is_ml) {
+      layout_of(c("sigma0", "rho0", "sigma1", "rho1"), "error")
+    } else {
+      layout_of(c("lambda0", "lambda1"), "curve")
+    },
+    layout_of(c(
+      sub("\\^1$", "", sprintf("u^%d", seq_len(controls$degree))),
+      sprintf("knot%d", seq_len(controls$knot_count))
+    ), "curve")
+  )
+  layout <- join_layouts(
+    layout_of(equations$selection$names, "selection", "S:"),
+    layout_of(as.character(outcome$names), "outcome", "O:"),
+    layout_of(
+      as.character(gain_columns(outcome, controls)$names), "gain", "G:"
+    ),
+    shape %||% layout_of(character(), "curve")
+  )
+  index_layout(layout, c("selection", "outcome", "gain"))
+}
+
+fit_mte <- function(sample, controls, call, request = NULL) {
+  if (!controls$is_ml) sample <- with_robust_errors(sample)
+  layout <- mte_layout(sample$equations, controls)
+  result <- run_mte(sample, controls, request %||% covariance_request(sample))
+  if (all(is.na(result$coefficients[instrument_columns(sample$equations)]))) {
+    fail("not_identified", "The instruments are collinear with the regressors.")
+  }
+  fields <- c(
+    list(method = controls$method, trimmed = 0),
+    if (controls$is_ml) {
+      c(propensity_of(sample, result$coefficients), list(modes = result$modes))
+    } else {
+      result[c("scores", "support")]
+    }
+  )
+  chosen <- c("bw", "bw_residual", "nodes", "knots")
+  if (!controls$is_ml) controls[chosen] <- result[chosen]
+  if (controls$method == "liv") {
+    fields[c("bw", "bw_residual")] <- result[c("bw", "bw_residual")]
+    fields$trimmed <- count_rows(sample, !on_support(fields))
+    result$vcov <- choose_covariance(result, sample)
+    result$influence <- NULL
+    fields$curve <- list(
+      values = result$coefficients[-seq_along(layout$name)], vcov = result$vcov
+    )
+    result <- reported_part(result, layout)
+  }
+  result$notes <- c(result$notes, describe_support(fields))
+  class <- c("selfselect_mte", "selfselect_fit", "list")
+  new_fit(
+    result, sample, layout, call, class, c(fields, list(controls = controls))
+  )
+}
+
+run_mte <- function(sample, controls, request) {
+  if (controls$is_ml) {
+    return(run_normal_ml(sample, controls, request))
+  }
+  run_smoother(cpp_fit_mte, sample, controls, "the propensity score", request)
+}
+
+#' @export
+rerun.selfselect_mte <- function(fit, request) {
+  controls <- warm_controls(fit)
+  if (controls$is_ml) controls$start <- switching_coefficients(fit)
+  result <- run_mte(fit$sample, controls, request)
+  if (request$wanted == "bootstrap") {
+    result
+  } else {
+    reported_part(result, fit$layout, request)
+  }
+}
+
+# Applies `map`, a linear function of a matrix's rows, to a result of the core.
+map_result <- function(result, map, request) {
+  if (!is.null(result$replicates)) {
+    if (ncol(result$replicates) > 0L) {
+      result$replicates <- t(map(t(result$replicates)))
+    }
+    return(result)
+  }
+  both_sides <- function(x) map(t(map(x)))
+  result$coefficients <- c(map(cbind(result$coefficients)))
+  result$vcov <- both_sides(result$vcov)
+  if (!is.null(result$influence)) {
+    is_square <- !identical(request$wanted, "rows")
+    result$influence <- lapply(
+      result$influence, if (is_square) both_sides else map
+    )
+  }
+  result
+}
+
+# Local IV's curve is a long run of parameters, which coef() leaves out.
+reported_part <- function(result, layout, request = NULL) {
+  map_result(result, \(x) x[seq_along(layout$name), , drop = FALSE], request)
+}
+
+# The scores and their common support, given coefficients that start with the
+# choice's.
+propensity_of <- function(sample, coefficients) {
+  choice <- sample$equations$selection
+  index <- linear_index(
+    choice, coefficients[seq_along(choice$names)], sample$size
+  )
+  result <- cpp_propensity(sample, index, machine())
+  if (!is.null(result$failure)) fail_smoothing(result$failure, 0L, sample, "")
+  result
+}
+
+on_support <- function(fit, scores = fit$scores) {
+  scores >= fit$support[[1L]] & scores <= fit$support[[2L]]
+}
+
+count_rows <- function(sample, marked) {
+  if (sample$weight_type == "frequency") marked <- marked * sample$weights
+  sum(marked, na.rm = TRUE)
+}
+
+describe_support <- function(fit) {
+  phrase(
+    "The common support is %s. %s", describe_range(fit$support),
+    if (fit$method == "liv") {
+      phrase("Rows trimmed as off it: %s.", format(fit$trimmed, big.mark = ","))
+    } else {
+      "Beyond it the curve rests on its assumed shape."
+    }
+  )
+}
+
+describe_range <- function(range) {
+  paste(signif(range[[1L]], 4L), "to", signif(range[[2L]], 4L))
+}

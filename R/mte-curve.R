@@ -1,0 +1,147 @@
+#' The marginal treatment effect along u
+#'
+#' Estimates \eqn{MTE(x, u)}: the mean effect of treatment on people with the
+#' regressors \eqn{x} who are indifferent to it when their propensity score is
+#' \eqn{u}. Those with a low \eqn{u} are the most eager.
+#'
+#' A uniform band covers the whole curve, over the values of `u` asked for, with
+#' at least the given probability. Its critical value comes from the tube
+#' formula, and needs no simulation. For local IV both kinds of band are
+#' corrected for smoothing bias; see [mte()].
+#'
+#' @param fit A fit from [mte()] or [treatReg()], or a switching model from
+#'   [selection()].
+#' @param u Values from 0 to 1. The default is each percentile on the support.
+#' @param newdata A data frame with the outcome's regressors. By default they
+#'   are at their means, and standard errors allow for sampling those.
+#' @param band `"pointwise"` or `"uniform"`.
+#' @param level The confidence level.
+#' @param support The range of \eqn{u}: `"common"`, where the scores of the
+#'   treated and the untreated overlap (the default for local IV); `"full"`,
+#'   from 0 to 1 (the default otherwise); or two numbers. Beyond the common
+#'   support, a local IV curve is extrapolated at its end values, and the
+#'   standard errors do not reflect that assumption.
+#' @return A data frame with the columns `u`, `estimate`, `std.error`,
+#'   `conf.low` and `conf.high`, which are `NA` off the support. With `newdata`,
+#'   `row` numbers its rows.
+#' @references
+#' Knafl, G., Sacks, J. and Ylvisaker, D. (1985). Confidence bands for
+#' regression functions. *Journal of the American Statistical Association*, 80,
+#' 683-691.
+#' @examples
+#' fit <- mte(
+#'   attended ~ ability + nearby + tuition + local_wage, lwage ~ ability,
+#'   college
+#' )
+#' mte_curve(fit, u = 1:9 / 10, band = "uniform")
+#' mte_curve(fit, u = 0.5, newdata = data.frame(ability = c(-1, 1)))
+#' @export
+mte_curve <- function(fit, u = NULL, newdata = NULL,
+                      band = c("pointwise", "uniform"), level = 0.95,
+                      support = NULL) {
+  model <- effect_model(fit)
+  is_uniform <- check_choice(band, c("pointwise", "uniform")) == "uniform"
+  critical <- normal_critical(level)
+  range <- effect_range(model, support)
+  u <- check_margins(u %||% percentiles(range))
+  height <- model$basis(u)$height
+  is_unbounded <- identical(model$basis, normal_basis) & u %in% 0:1
+  is_off <- u < range[[1L]] | u > range[[2L]] | is_unbounded
+  if (is_uniform) model$moves <- NULL # The band needs only their covariance.
+  people <- people_at(model, newdata)
+  curves <- for_curves(model, function(curve) {
+    curve_moments(model, people, height, curve, is_off)
+  })
+  if (is_uniform) {
+    path <- which(!is_off)[order(u[!is_off])]
+    critical <- uniform_critical(
+      curves$corrected %||% curves$plain, path, level
+    )
+    critical <- rep(critical, each = length(u))
+  }
+  count <- nrow(people$x)
+  list2DF(c(
+    if (!is.null(newdata)) list(row = rep(seq_len(count), each = length(u))),
+    list(u = rep(u, count)),
+    estimate_columns(
+      curves$plain, curves$corrected, for_clusters(critical, model)
+    )
+  ))
+}
+
+percentiles <- function(range) {
+  u <- 1:99 / 100
+  u <- u[u >= range[[1L]] & u <= range[[2L]]]
+  if (length(u) >= 20L) u else range[[1L]] + diff(range) * 1:49 / 50
+}
+
+check_margins <- function(u) {
+  if (!is.numeric(u) || length(u) == 0L || !isTRUE(all(u >= 0 & u <= 1))) {
+    fail("argument", "`u` must hold numbers from 0 to 1.")
+  }
+  as.double(u)
+}
+
+# The gain's columns `x`, a row for each person, and any `variance` from
+# sampling them.
+people_at <- function(model, newdata) {
+  if (!is.null(newdata)) {
+    data <- fit_data(model$fit, newdata)
+    return(
+      list(x = design_matrix(model$columns(data), data$size), variance = 0)
+    )
+  }
+  gains <- observed_gains(model)
+  list(
+    x = rbind(column_means(gains$columns, model$sample)),
+    variance = variance_of_mean(gains$deviation, model$sample)
+  )
+}
+
+# The `value` and `variance`, a row for each u and a column for each person; and
+# the `covariance` between two sets of rows.
+curve_moments <- function(model, people, height, curve, is_off) {
+  by_u <- height %*% curve$jacobian
+  by_x <- people$x %*% model$gain$jacobian
+  spread <- by_u %*% model$covariance
+  cross <- tcrossprod(spread, by_x)
+  own <- row_variances(by_x, model$covariance) + people$variance
+  covariance <- function(i, j) {
+    shared <- rowSums(spread[i, , drop = FALSE] * by_u[j, , drop = FALSE])
+    outer(shared, own, "+") + cross[i, , drop = FALSE] +
+      cross[j, , drop = FALSE]
+  }
+  value <- outer(
+    c(height %*% curve$value), c(people$x %*% model$gain$value), "+"
+  )
+  variance <- covariance(TRUE, TRUE)
+  value[is_off, ] <- variance[is_off, ] <- NA
+  moves <- if (!is.null(model$moves)) {
+    moves_of(model, by_u)[, c(row(value)), drop = FALSE] +
+      moves_of(model, by_x)[, c(col(value)), drop = FALSE]
+  }
+  list(
+    value = value, variance = variance, covariance = covariance, moves = moves
+  )
+}
+
+# For each person, the c with P(max |t| > c) <= 1 - level along the `path` of
+# rows. The tube formula bounds that by the length which the standardised
+# estimate traces on the unit sphere; Bonferroni's bound serves a few points.
+uniform_critical <- function(moments, path, level) {
+  from <- utils::head(path, -1L)
+  to <- path[-1L]
+  variance <- pmax(moments$variance, 0)
+  correlation <- moments$covariance(from, to) /
+    sqrt(variance[from, , drop = FALSE] * variance[to, , drop = FALSE])
+  lengths <- colSums(acos(pmin(abs(correlation), 1)))
+  bonferroni <- qnorm(1 - (1 - level) / (2 * max(length(path), 1L)))
+  vapply(lengths, function(length) {
+    excess <- \(c) 2 * pnorm(-c) + length / pi * exp(-c^2 / 2) - (1 - level)
+    if (is.na(length)) {
+      NA
+    } else {
+      min(uniroot(excess, c(0, 10), tol = 1e-9)$root, bonferroni)
+    }
+  }, 1)
+}

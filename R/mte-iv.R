@@ -1,0 +1,189 @@
+#' Least squares and linear IV beside the MTE
+#'
+#' Estimates one coefficient on the treatment, controlling for the outcome's
+#' regressors: by least squares, and by two-stage least squares with each
+#' instrument, with all of them, and with the propensity score. When effects
+#' vary with \eqn{u}, each of these is a different mean of the MTE;
+#' [mte_weights()] shows which.
+#'
+#' An instrument stands for every term of the selection equation that uses it.
+#' With `interactions`, the treatment's effect varies with the regressors that
+#' are not `restricted`, their products with the first stage's fit serve as
+#' further instruments, and the estimate is the effect at their means.
+#'
+#' All complete rows are used, on the common support or not. Standard errors and
+#' first-stage F statistics are robust, clustered or bootstrapped as the fit's
+#' are. They take the score as a given instrument.
+#'
+#' @param fit A fit from [mte()].
+#' @param instruments The instruments to try one at a time: names, or a formula
+#'   in the fit's variables. `"all"` and `"P"` are the two joint ones. The
+#'   default is each excluded variable, then both of those.
+#' @param level The confidence level.
+#' @return A data frame with the columns `estimand` (`OLS`, and `IV_` before
+#'   each instrument), `interactions`, `estimate`, `std.error`, `conf.low`,
+#'   `conf.high` and `first_stage_f`.
+#' @examples
+#' fit <- mte(
+#'   attended ~ ability + nearby + tuition + local_wage, lwage ~ ability,
+#'   college
+#' )
+#' iv_estimates(fit)
+#' iv_estimates(fit, ~ I(tuition > 2))
+#' @export
+iv_estimates <- function(fit, instruments = NULL, level = 0.95) {
+  check_fit(fit, "selfselect_mte", "mte()")
+  critical <- normal_critical(level)
+  labels <- instrument_labels(fit, instruments)
+  stages <- c(list(NULL), lapply(labels, first_stage, fit = fit))
+  varying <- take_columns(fit$sample$equations$outcome, varying_positions(fit))
+  cases <- expand.grid(
+    stage = seq_along(stages),
+    interactions = c(FALSE, TRUE[length(varying$names) > 0L])
+  )
+  effects <- Map(function(k, interactions) {
+    linear_effect(fit, stages[[k]], take_columns(varying, interactions))
+  }, cases$stage, cases$interactions)
+  effects <- lapply(
+    c(value = 1L, variance = 2L), \(k) vapply(effects, `[[`, 1, k)
+  )
+  list2DF(c(
+    list(
+      estimand = c("OLS", paste0("IV_", labels))[cases$stage],
+      interactions = cases$interactions
+    ),
+    estimate_columns(effects, NULL, critical),
+    list(first_stage_f = vapply(stages, \(x) x$f %||% NA_real_, 1)[cases$stage])
+  ))
+}
+
+varying_positions <- function(fit) {
+  which(fit$sample$equations$outcome$assign > 0L)[fit$controls$varying]
+}
+
+# The variables of the selection equation that the outcome's lacks.
+excluded_variables <- function(sample) {
+  inputs <- lapply(sample$equations, function(x) regressor_inputs(x$terms))
+  intersect(setdiff(inputs$selection, inputs$outcome), names(sample$columns))
+}
+
+instrument_labels <- function(fit, instruments) {
+  if (inherits(instruments, "formula")) {
+    return(labels(terms(check_formula(instruments, "instruments", sides = 1L))))
+  }
+  instruments <- instruments %||% c(excluded_variables(fit$sample), "all", "P")
+  if (!is.character(instruments) || length(instruments) == 0L) {
+    fail("argument", "Instruments must be given as names, or as a formula.")
+  }
+  instruments
+}
+
+instrument_design <- function(fit, label) {
+  sample <- fit$sample
+  choice <- sample$equations$selection
+  if (label %in% excluded_variables(sample)) {
+    uses <- vapply(
+      labels(choice$terms), \(x) label %in% all.vars(str2lang(x)), NA
+    )
+    return(take_columns(choice, choice$assign %in% which(uses)))
+  }
+  switch(label,
+    all = take_columns(choice, instrument_columns(sample$equations)),
+    P = as_columns(fit$scores),
+    other_instrument(fit, label)
+  )
+}
+
+other_instrument <- function(fit, label) {
+  sample <- fit$sample
+  formula <- tryCatch(
+    reformulate(label, env = environment(terms(fit))), error = function(e) NULL
+  )
+  allowed <- regressor_inputs(sample$equations$selection$terms)
+  if (is.null(formula) || !all(all.vars(formula) %in% allowed)) {
+    fail(
+      "argument", "The instrument `%s` must be built from %s.",
+      label, list_names(allowed, last = "or")
+    )
+  }
+  frame <- read_formula(formula, c(sample$columns, sample$constants))
+  equation <- add_columns(new_equation(frame, both_regimes), rows_in(sample))
+  take_columns(equation, equation$assign > 0L)
+}
+
+# The outcome's regressors, with an intercept.
+control_columns <- function(fit) {
+  outcome <- fit$sample$equations$outcome
+  join_columns(as_columns(NULL), take_columns(outcome, outcome$assign > 0L))
+}
+
+# Least squares, or with `endogenous` columns two-stage least squares.
+linear_fit <- function(fit, response, exogenous, endogenous = as_columns(),
+                       instruments = as_columns()) {
+  controls <- list(
+    response = response, exogenous = exogenous, endogenous = endogenous,
+    instruments = instruments
+  )
+  estimate_beside(fit, function(request) {
+    run_core(cpp_fit_instrumental, fit$sample, controls, request)
+  })
+}
+
+fitted_by <- function(regression, columns, sample) {
+  column_index(columns, regression$coefficients, sample$size)
+}
+
+# An instrument's `columns`, the treatment's `fitted` values, and the F
+# statistic.
+first_stage <- function(fit, label) {
+  sample <- fit$sample
+  controls <- control_columns(fit)
+  columns <- instrument_design(fit, label)
+  both <- join_columns(controls, columns)
+  regression <- linear_fit(fit, sample$regime, both)
+  own <- setdiff(
+    which(!is.na(regression$coefficients)), seq_along(controls$names)
+  )
+  if (length(own) == 0L) {
+    fail("not_identified", "The regressors explain the instrument `%s`.", label)
+  }
+  wald <- wald_statistic(
+    regression$coefficients[own], regression$vcov[own, own, drop = FALSE]
+  )
+  list(
+    columns = columns, fitted = fitted_by(regression, both, sample),
+    f = wald / length(own)
+  )
+}
+
+outcome_less_offset <- function(sample) {
+  outcome <- sample$equations$outcome
+  as.double(outcome$response) - (outcome$offset %||% 0)
+}
+
+# The treatment's effect at the mean of `varying`, and its variance. A NULL
+# `stage` means least squares.
+linear_effect <- function(fit, stage, varying) {
+  sample <- resampled_as(fit)
+  x <- lapply(seq_along(varying$names), function(j) {
+    values <- column_index(take_columns(varying, j), 1, sample$size)
+    values - row_mean(values, sample)
+  })
+  times_x <- function(v) do.call(as_columns, lapply(x, `*`, v))
+  controls <- control_columns(fit)
+  treatment <- join_columns(as_columns(sample$regime), times_x(sample$regime))
+  instruments <- if (is.null(stage)) {
+    treatment
+  } else {
+    join_columns(stage$columns, times_x(stage$fitted))
+  }
+  regression <- linear_fit(
+    fit, outcome_less_offset(sample), controls, treatment, instruments
+  )
+  own <- length(controls$names) + 1L
+  slopes <- regression$coefficients[-seq_len(own)]
+  sampling <- if (length(slopes) > 0L) {
+    variance_of_mean(column_index(times_x(1), slopes, sample$size), sample)
+  }
+  c(regression$coefficients[[own]], sum(regression$vcov[own, own], sampling))
+}

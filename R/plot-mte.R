@@ -1,0 +1,229 @@
+#' Plots of marginal treatment effects
+#'
+#' | `type` | Shows |
+#' |---|---|
+#' | `"mte"` | The MTE with its band |
+#' | `"propensity"` | The scores by treatment status, and the common support |
+#' | `"support"` | The scores that each instrument reaches on its own |
+#' | `"outcome"` | \eqn{E(y \mid P)} at the mean regressors, beside a line |
+#' | `"surface"` | The MTE over \eqn{u} and the gain that \eqn{x} explains |
+#' | `"weights"` | The weights of some estimands |
+#'
+#' For `"support"`, every other variable of the selection equation is held at
+#' its mean, or at its commonest value if it is not numeric.
+#'
+#' @param x A fit from [mte()].
+#' @param type The plot to draw.
+#' @param ... For `"mte"`, arguments of [mte_curve()]. For `"weights"`,
+#'   arguments of [mte_weights()]. For `"outcome"`, `level`. For `"support"`,
+#'   `newdata`: one row, with values at which to hold some variables.
+#' @return A ggplot.
+#' @examplesIf requireNamespace("ggplot2", quietly = TRUE)
+#' fit <- mte(
+#'   attended ~ ability + nearby + tuition + local_wage, lwage ~ ability,
+#'   college
+#' )
+#' plot(fit, band = "uniform")
+#' plot(fit, "support", newdata = data.frame(ability = 1))
+#' plot(fit, "weights", estimand = c("ATT", "IV_tuition"))
+#' @export
+plot.selfselect_mte <- function(x, type = "mte", ...) {
+  plots <- list(
+    mte = plot_mte_curve, propensity = plot_propensity, support = plot_support,
+    outcome = plot_mean_outcome, surface = plot_surface, weights = plot_weights
+  )
+  draw <- plots[[check_choice(type, names(plots))]]
+  rlang::check_installed("ggplot2", "to draw plots.")
+  draw(x, ...) + paper_theme()
+}
+
+#' @rdname robinson_curve
+#' @export
+plot.selfselect_robinson <- function(x, type = "curve", ...) {
+  check_choice(type, "curve")
+  rlang::check_installed("ggplot2", "to draw plots.")
+  curve <- robinson_curve(x, ...)
+  curve$along <- curve$along %||% names(curve)[[1L]]
+  curve$z <- vapply(
+    seq_along(curve$along), \(k) curve[[curve$along[[k]]]][[k]], 1
+  )
+  band_plot(curve, "z") + paper_theme() +
+    ggplot2::labs(x = NULL, y = x$sample$equations$outcome$label) +
+    ggplot2::facet_wrap("along", scales = "free_x", strip.position = "bottom") +
+    ggplot2::theme(strip.placement = "outside")
+}
+
+# Okabe and Ito's colours, which readers with colour blindness can tell apart.
+plot_colours <- c(
+  "#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000"
+)
+resistance_label <- "Unobserved resistance to treatment, u"
+
+paper_theme <- function() {
+  ggplot2::theme_bw() + ggplot2::theme(
+    legend.position = "bottom", panel.grid.minor = ggplot2::element_blank(),
+    strip.background = ggplot2::element_blank(),
+    strip.text = ggplot2::element_text(size = 11),
+    panel.spacing.x = ggplot2::unit(1.5, "lines")
+  )
+}
+
+# An aesthetic mapping from the names of columns.
+mapping <- function(...) {
+  do.call(ggplot2::aes, lapply(list(...), as.name))
+}
+
+group_scales <- function(count) {
+  colours <- rep_len(plot_colours, count)
+  list(
+    ggplot2::scale_colour_manual(NULL, values = colours),
+    ggplot2::scale_fill_manual(NULL, values = colours)
+  )
+}
+
+zero_line <- function() {
+  ggplot2::geom_hline(yintercept = 0, colour = "grey50", linetype = "dotted")
+}
+
+band_plot <- function(table, x) {
+  ggplot2::ggplot(table[!is.na(table$estimate), ], mapping(x = x)) +
+    ggplot2::geom_ribbon(
+      mapping(ymin = "conf.low", ymax = "conf.high"),
+      fill = plot_colours[[1L]], alpha = 0.2, na.rm = TRUE
+    ) +
+    ggplot2::geom_line(mapping(y = "estimate"), colour = plot_colours[[1L]])
+}
+
+plot_mte_curve <- function(fit, ..., band = "pointwise", level = 0.95) {
+  curve <- mte_curve(fit, ..., band = band, level = level)
+  panels <- if (!is.null(curve$row)) {
+    ggplot2::facet_wrap("row", labeller = "label_both")
+  }
+  band_plot(curve, "u") + zero_line() + panels +
+    ggplot2::labs(
+      x = resistance_label, y = "Marginal treatment effect",
+      caption = phrase(
+        "%s%% %s band. Common support: %s.",
+        format(100 * level), band, describe_range(fit$support)
+      )
+    )
+}
+
+# The share of the sample's weight in each of `count` bins of the score.
+score_shares <- function(scores, sample, group, count = 40L) {
+  bins <- pmin(floor(scores * count), count - 1L)
+  mass <- node_mass(sample, bins, new_axis(c(0, count - 1), count))
+  data.frame(
+    group, score = (seq_len(count) - 0.5) / count, share = mass / sum(mass)
+  )
+}
+
+share_plot <- function(tables, ends) {
+  table <- do.call(rbind, tables)
+  table$group <- factor(table$group, unique(table$group))
+  ggplot2::ggplot(table, mapping(x = "score", y = "share", fill = "group")) +
+    ggplot2::geom_col(
+      position = "identity", width = 0.9 * diff(table$score[1:2]), alpha = 0.6
+    ) +
+    ggplot2::geom_vline(
+      xintercept = ends, linetype = "dashed", colour = "grey30"
+    ) +
+    group_scales(length(tables)) +
+    ggplot2::labs(x = "Propensity score", y = "Share of rows", caption = phrase(
+      "Dashed lines: the common support, %s.", describe_range(ends)
+    ))
+}
+
+plot_propensity <- function(fit) {
+  sample <- fit$sample
+  tables <- Map(function(regime, name) {
+    score_shares(fit$scores, keep_rows(sample, is_in(sample, regime)), name)
+  }, c(selected, unselected), c("Treated", "Untreated"))
+  share_plot(tables, fit$support)
+}
+
+typical_value <- function(x, is_category, sample) {
+  if (is.numeric(x) && is.null(dim(x)) && !is_category) {
+    return(row_mean(x, sample))
+  }
+  rows <- rows_in(sample)
+  groups <- group_numbers(as.vector(x)[rows])
+  totals <- rowsum(row_weights(sample)[rows], groups)
+  take_rows(x, rows[[match(which.max(totals), groups)]])
+}
+
+plot_support <- function(fit, newdata = NULL) {
+  sample <- fit$sample
+  choice <- sample$equations$selection
+  inputs <- intersect(regressor_inputs(choice$terms), names(sample$columns))
+  # A number that the formula reads as a category has no useful mean.
+  categories <- all.vars(reformulate(c("1", names(choice$codings))))
+  held <- sapply(inputs, simplify = FALSE, function(name) {
+    x <- sample$columns[[name]]
+    value <- newdata[[name]] %||% typical_value(x, name %in% categories, sample)
+    take_rows(value, rep(1L, sample$size))
+  })
+  instruments <- excluded_variables(sample)
+  free <- as.list(setNames(nm = instruments))
+  if (length(free) > 1L) free[["All instruments"]] <- instruments
+  tables <- Map(names = free, label = names(free), function(names, label) {
+    data <- fit_data(fit)$with(held[setdiff(inputs, names)])
+    score_shares(predictions(fit, "response", data)[[1L]]$value, sample, label)
+  })
+  share_plot(tables, fit$support) + ggplot2::guides(fill = "none") +
+    ggplot2::facet_wrap("group", ncol = 1L, scales = "free_y")
+}
+
+plot_mean_outcome <- function(fit, level = 0.95) {
+  model <- effect_model(fit)
+  p <- percentiles(fit$support)
+  curve <- mean_outcome(model, p)
+  table <- data.frame(p, estimate_columns(curve, NULL, normal_critical(level)))
+  mass <- node_mass(model$sample, fit$scores, new_axis(range(p), length(p)))
+  table$line <- lm.wfit(cbind(1, p), curve$value, mass)$fitted.values
+  band_plot(table, "p") +
+    ggplot2::geom_line(
+      mapping(y = "line"), colour = plot_colours[[2L]], linetype = "dashed"
+    ) +
+    ggplot2::labs(
+      x = "Propensity score",
+      y = paste("Mean of", fit$sample$equations$outcome$label),
+      caption = "Dashed: the nearest line. A flat MTE would imply one."
+    )
+}
+
+plot_surface <- function(fit) {
+  model <- effect_model(fit)
+  gains <- observed_gains(model)
+  u <- percentiles(fit$support)
+  shares <- 1:49 / 50
+  table <- expand.grid(u = u, share = 100 * shares)
+  table$mte <- c(outer(
+    gains$mean + c(model$basis(u)$height %*% model$curve$value),
+    weighted_quantiles(gains$deviation, model$sample, shares), "+"
+  ))
+  ggplot2::ggplot(table, mapping(x = "u", y = "share", fill = "mte")) +
+    ggplot2::geom_raster() +
+    ggplot2::guides(fill = ggplot2::guide_colourbar(barwidth = 12)) +
+    ggplot2::scale_fill_gradient2(
+      "MTE", low = plot_colours[[2L]], high = plot_colours[[1L]]
+    ) +
+    ggplot2::labs(
+      x = resistance_label, y = "Percentile of the gain that x explains"
+    )
+}
+
+plot_weights <- function(fit, ...) {
+  table <- mte_weights(fit, ...)
+  table$estimand <- factor(table$estimand, unique(table$estimand))
+  # The weight of a bias has a pole wherever the MTE is 0.
+  is_ratio <- table$estimand %in% c("OLS", "OLS_selection_bias")
+  limits <- range(
+    0, table$weight[!is_ratio], quantile(table$weight[is_ratio], c(0.05, 0.95)),
+    na.rm = TRUE
+  )
+  ggplot2::ggplot(table, mapping(x = "u", y = "weight", colour = "estimand")) +
+    zero_line() + ggplot2::geom_line() + group_scales(nlevels(table$estimand)) +
+    ggplot2::coord_cartesian(ylim = limits) +
+    ggplot2::labs(x = resistance_label, y = "Weight")
+}
