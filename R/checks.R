@@ -75,6 +75,18 @@ check_fit <- function(fit, class = "selfselect_fit", what = "this package") {
   fit
 }
 
+# Methods must tolerate what other packages pass in `...`, but ignoring these
+# would mislead.
+check_not_asked <- function(...) {
+  asked <- intersect(...names(), c("cluster", "vcov", "robust", "interval"))
+  if (length(asked) > 0L) {
+    fail("argument", c(
+      "%s has no effect here. Give `cluster` and `vcov` when fitting or to",
+      "update(), and use `se.fit` for the errors of predictions."
+    ), list_names(asked))
+  }
+}
+
 check_no_dots <- function(...) {
   if (...length() > 0L) {
     names <- rlang::names2(rlang::enexprs(...))

@@ -44,6 +44,7 @@ new_equation <- function(frame, regime) {
     response = if (has_response) variables[[1L]],
     observed = if (has_response) variables[[1L]],
     offset = total_offset(terms, variables),
+    offsets = variables[attr(terms, "offset")],
     regressors = regressors
   )
 }
@@ -72,15 +73,34 @@ add_columns <- function(equation, rows) {
   c(equation, list(codings = codings), columns)
 }
 
-# The same columns, on other data.
-equation_on <- function(equation, inputs, size) {
+# The positions, among the formula's variables, of its regressors and offsets.
+right_side <- function(equation) {
+  labels <- variable_labels(equation$terms)
+  c(match(names(equation$regressors), labels), attr(equation$terms, "offset"))
+}
+
+# The same columns, on other rows. A variable whose inputs are the fit's own is
+# not computed again.
+equation_on <- function(equation, columns, sample, size) {
   terms <- equation$terms
-  labels <- variable_labels(terms)
-  needed <- c(match(names(equation$regressors), labels), attr(terms, "offset"))
-  calls <- as.list(attr(terms, "predvars"))[-1L]
-  variables <- rlang::rep_named(labels, list(NULL))
-  for (k in needed) {
-    variables[[k]] <- evaluate_again(calls[[k]], inputs, terms, size)
+  variables <- rlang::rep_named(variable_labels(terms), list(NULL))
+  known <- c(equation$regressors, equation$offsets)
+  for (k in right_side(equation)) {
+    label <- names(variables)[[k]]
+    inputs <- all.vars(attr(terms, "variables")[[k + 1L]])
+    inputs <- intersect(inputs, names(sample$columns))
+    absent <- setdiff(inputs, names(columns))
+    if (length(absent) > 0L) {
+      fail("newdata", "`newdata` lacks %s.", list_names(absent))
+    }
+    is_own <- size == sample$size &&
+      identical(columns[inputs], sample$columns[inputs])
+    variables[[k]] <- if (is_own) {
+      known[[label]]
+    } else {
+      call <- call_for_new_rows(equation, k, sample) %||% fail_collective(label)
+      evaluate_again(call, c(columns, sample$constants), terms, size)
+    }
   }
   equation$regressors <- Map(
     conform, variables[names(equation$regressors)], equation$regressors,
@@ -91,6 +111,13 @@ equation_on <- function(equation, inputs, size) {
   columns <- design_columns(terms, equation$regressors, equation$codings)
   equation[names(columns)] <- columns
   equation
+}
+
+fail_collective <- function(label) {
+  fail("newdata", c(
+    "`%s` depends on the other rows, so it cannot be computed for new values.",
+    "Make it a column of the data."
+  ), label)
 }
 
 evaluate_again <- function(call, inputs, terms, size) {

@@ -54,11 +54,26 @@ clusters_from <- function(quosure, data) {
     return(NULL)
   }
   variables <- named_variables(value, data, rlang::as_label(quosure))
-  is_vector <- vapply(variables, \(x) is.atomic(x) && is.null(dim(x)), NA)
-  if (!length(variables) %in% 1:2 || !all(is_vector)) {
-    fail("cluster", "`cluster` must name one or two variables, as in `~ g`.")
+  ways <- as.list(setNames(nm = names(variables)))
+  if (inherits(value, "formula") && length(variables) > 0L) {
+    pattern <- attr(terms.formula(value, data = data), "factors")
+    ways <- apply(pattern > 0L, 2L, \(has) names(which(has)), simplify = FALSE)
   }
-  lapply(variables, group_numbers)
+  is_vector <- vapply(variables, \(x) is.atomic(x) && is.null(dim(x)), NA)
+  if (!length(ways) %in% 1:2 || !all(is_vector)) {
+    fail("cluster", "`cluster` must have one or two terms, as in `~ g + h`.")
+  }
+  lapply(
+    ways,
+    \(labels) Reduce(crossed_groups, lapply(variables[labels], group_numbers))
+  )
+}
+
+crossed_groups <- function(first, second) {
+  first <- as.double(unclass(first))
+  group_numbers(
+    first + max(first, 0, na.rm = TRUE) * as.double(unclass(second))
+  )
 }
 
 # Clusters named after fitting, looked up in the data as they were then.
@@ -126,13 +141,15 @@ check_weights <- function(weights, regime, weight_type) {
   if (weight_type == "frequency") weights else weights / mean(used[used > 0])
 }
 
-# Marks the dropped rows as `na_action` would, or fails if it keeps them.
-record_missing <- function(dropped, row_names, na_action, culprits) {
+# Marks the dropped rows as `na_action` would, or fails if it keeps them. Rows
+# that the model itself excludes are marked too, but are not missing.
+record_missing <- function(sample, na_action, culprits) {
+  dropped <- which(is.na(sample$regime))
   probe <- tryCatch(
     attr(match.fun(na_action)(data.frame(x = NA)), "na.action"),
     error = function(e) NULL
   )
-  if (is.null(probe)) {
+  if (is.null(probe) && length(dropped) > length(sample$excluded)) {
     fail(
       "missing", c(
         "There are missing values in %s, and `na.action` does not drop them.",
@@ -141,5 +158,8 @@ record_missing <- function(dropped, row_names, na_action, culprits) {
       list_names(culprits)
     )
   }
-  structure(dropped, names = row_names[dropped], class = class(probe))
+  structure(
+    dropped, names = sample$row_names[dropped],
+    class = oldClass(probe) %||% "omit"
+  )
 }

@@ -13,10 +13,14 @@ screen_rows <- function(sample, equations, choice, options) {
     machine()
   )
   sample$regime <- screened$regime
+  if (length(sample$excluded) > 0L) {
+    sample$regime[sample$excluded] <- NA
+    screened$counts <- tabulate(sample$regime + 1L, 2L)
+  }
   if (screened$infinite) check_finite(sample, required, regimes)
   if (sum(screened$counts) < sample$size) {
     sample$na_action <- record_missing(
-      which(is.na(sample$regime)), sample$row_names, options$na_action,
+      sample, options$na_action,
       incomplete_columns(sample, required, equations[[1L]]$label)
     )
   }

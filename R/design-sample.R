@@ -105,7 +105,8 @@ take_subset <- function(sample, subset) {
   if (anyDuplicated(rows)) {
     taken$row_names <- make.unique(as.character(taken$row_names))
   }
-  taken$data_rows <- (sample$data_rows %||% seq_len(sample$size))[rows]
+  taken$whole_columns <- sample$columns
+  taken$data_rows <- rows
   taken$size <- length(rows)
   taken
 }

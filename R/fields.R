@@ -78,9 +78,11 @@ describe_status <- function(fit) {
 # Minus the Hessian, in the reported coefficients; 0 for those not estimated.
 information <- function(fit) {
   covariance <- rerun(fit, list(wanted = "model"))$vcov
-  known <- !is.na(diag(fit$vcov))
+  # An interval outcome's last three terms only restate the two before.
+  free <- seq_len(nrow(covariance) - sum(fit$layout$redundant))
+  known <- intersect(which(!is.na(diag(fit$vcov))), free)
   result <- 0 * known_covariance(fit)
-  if (any(known)) {
+  if (length(known) > 0L) {
     result[known, known] <- chol2inv(chol(covariance[known, known]))
   }
   result

@@ -95,8 +95,7 @@ restrict_to_limits <- function(sample, family, limits) {
   y <- as_numbers(variables[[1L]], names(variables)[[1L]], "outcome")
   outside <- which(y <= limits$left | y >= limits$right)
   if (length(outside) == sum(!is.na(y))) fail_limits(names(variables)[[1L]])
-  if (length(outside) > 0L) sample <- take_subset(sample, -outside)
-  sample$truncated <- length(outside)
+  sample$excluded <- outside
   sample
 }
 
@@ -122,9 +121,9 @@ fit_limited <- function(sample, call, start, controls) {
   )
   class <- c("selfselect_limited", "selfselect_fit", "list")
   fit <- fit_margin(sample, layout, call, class, start, controls)
-  if (isTRUE(sample$truncated > 0L)) {
+  if (length(sample$excluded) > 0L) {
     note <- "Left out, as not between the limits: %d of the rows."
-    fit$notes <- c(fit$notes, phrase(note, sample$truncated))
+    fit$notes <- c(fit$notes, phrase(note, length(sample$excluded)))
   }
   fit
 }

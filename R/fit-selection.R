@@ -174,11 +174,6 @@ heckit <- function(selection, outcome, data = NULL, method = "2step", ...) {
   with_call(fit, match.call())
 }
 
-with_call <- function(fit, call) {
-  if (inherits(fit, "selfselect_fit")) fit$call <- spell_out(call, fit$sample)
-  fit
-}
-
 fit_selection <- function(sample, type, controls, call, start = NULL) {
   layout <- selection_layout(sample$equations, controls$method)
   controls["start"] <- list(NULL)

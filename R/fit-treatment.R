@@ -23,7 +23,8 @@
 #' summary(fit)
 #' head(predict(fit, type = "conditional"))
 #' @export
-treatReg <- function(selection, outcome, data = NULL, ...) {
+treatReg <- function(selection, outcome, data = NULL, mfs = TRUE, mfo = TRUE,
+                     ...) {
   fit <- selfselect::selection(
     selection, outcome, data, type = "treatment", ...
   )
@@ -41,16 +42,22 @@ treatReg <- function(selection, outcome, data = NULL, ...) {
 #' @examples
 #' heckit2fit(inlf ~ educ + age + kidslt6, lwage ~ educ, mroz)
 #' @export
-heckit2fit <- function(selection, outcome, data = NULL, ...) {
-  with_call(heckit(selection, outcome, data, type = 2, ...), match.call())
+heckit2fit <- function(selection, outcome, data = NULL, weights = NULL,
+                       inst = NULL, ...) {
+  fit <- heckit(
+    selection, outcome, data, weights = !!enquo(weights), inst = inst, ...
+  )
+  with_call(fit, match.call())
 }
 
 #' @rdname heckit2fit
 #' @export
 heckit5fit <- function(selection, outcome1, outcome2, data = NULL, ...) {
-  with_call(
-    heckit(selection, list(outcome1, outcome2), data, ...), match.call()
-  )
+  call <- match.call()
+  call[[1L]] <- quote(heckit) # So that update() finds an `outcome`.
+  call$outcome1 <- call$outcome2 <- NULL
+  call$outcome <- quote(outcomes)
+  with_call(heckit(selection, list(outcome1, outcome2), data, ...), call)
 }
 
 #' @rdname heckit2fit

@@ -28,7 +28,7 @@ new_fit <- function(result, sample, layout, call, class, fields = NULL) {
   problems <- c(fit_problems(result, layout), result$problems)
   for (k in seq_along(problems)) caution(names(problems)[[k]], problems[[k]])
   fit <- list(
-    call = spell_out(call, sample), coefficients = coefficients, vcov = vcov,
+    call = call, coefficients = coefficients, vcov = vcov,
     converged = result$status == "converged" && length(result$separated) == 0L,
     status = result$status, iterations = result$iterations,
     log_likelihood = result$log_likelihood,
@@ -39,21 +39,7 @@ new_fit <- function(result, sample, layout, call, class, fields = NULL) {
     stored_sample = cpp_pool_vectors(sample),
     layout = layout, format_version = format_version
   )
-  structure(c(fit, fields), class = class)
-}
-
-# The call with formulas in place of their names, which may not outlive it.
-spell_out <- function(call, sample) {
-  equations <- sample$equations
-  spelled <- function(k) formula(equations[[k]]$terms)
-  if (length(equations) == 1L && is.name(call$formula)) {
-    call$formula <- spelled(1L)
-  }
-  if (is.name(call$selection)) call$selection <- spelled(1L)
-  if (is.name(call[["outcome"]]) && length(equations) == 2L) {
-    call$outcome <- spelled(2L)
-  }
-  call
+  with_call(structure(c(fit, fields), class = class), call, sample)
 }
 
 # The layout of a run of coefficients.

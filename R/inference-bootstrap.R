@@ -52,6 +52,7 @@ bootstrap_fit <- function(fit, reps = 999, cluster = NULL, seed = NULL,
     reps, request$seed, names(clusters)
   )
   draws$groups <- clusters
+  fit$cluster_counts <- request$clusters$present
   with_replicates(fit, draws)
 }
 
@@ -143,7 +144,7 @@ work_share <- function(fit, request, share) {
 # The fit without the environments and columns that estimation does not need.
 travelling_copy <- function(fit) {
   sample <- fit$sample
-  sample[c("data", "columns", "constants", "limits")] <- NULL
+  sample[c("data", "columns", "whole_columns", "constants", "limits")] <- NULL
   fit$sample <- rapply(
     sample, `environment<-`, "formula", how = "replace", value = baseenv()
   )

@@ -11,9 +11,7 @@ covariance_request <- function(sample) {
 # Each way of clustering and, for two ways, their intersection.
 cluster_groups <- function(sample, clusters = sample$clusters) {
   if (length(clusters) == 2L) {
-    first <- as.double(unclass(clusters[[1L]]))
-    second <- as.double(unclass(clusters[[2L]]))
-    clusters[[3L]] <- group_numbers(first + max(first, na.rm = TRUE) * second)
+    clusters[[3L]] <- crossed_groups(clusters[[1L]], clusters[[2L]])
   }
   is_whole <- is.null(sample$na_action) && is.null(sample$weights)
   rows <- if (!is_whole) rows_in(sample)

@@ -107,21 +107,27 @@ delta_table <- function(averages, fit, level) {
   error <- sqrt(
     pmax(colSums(gradients * known_covariance(fit) %*% gradients), 0)
   )
+  # An effect that rests on aliased coefficients alone is unknown, not 0.
+  is_aliased <- is.na(fit$coefficients)
+  moves <- function(rows) colSums(gradients[rows, , drop = FALSE] != 0) > 0L
+  unknown <- moves(is_aliased) & !moves(!is_aliased)
+  estimate[unknown] <- error[unknown] <- NA
+  statistic <- replace(estimate / error, error == 0, NA)
   tails <- (1 + c(-1, 1) * level) / 2
   limits <- estimate + outer(error, qt(tails, reference_df(fit)))
-  if (!is.null(fit$bootstrap)) {
+  if (!is.null(fit$bootstrap) && length(estimate) > 0L) {
     known <- which(!is.na(diag(fit$vcov)))
-    moves <- sweep(
+    shifts <- sweep(
       fit$bootstrap$replicates[, known, drop = FALSE], 2L,
       fit$coefficients[known]
     )
     limits <- estimate + percentile_limits(
-      moves %*% gradients[known, , drop = FALSE], tails
+      shifts %*% gradients[known, , drop = FALSE], tails
     )
   }
   list(
-    estimate = estimate, std.error = error, statistic = estimate / error,
-    p.value = 2 * pt(-abs(estimate / error), reference_df(fit)),
+    estimate = estimate, std.error = error, statistic = statistic,
+    p.value = 2 * pt(-abs(statistic), reference_df(fit)),
     conf.low = limits[, 1L], conf.high = limits[, 2L]
   )
 }

@@ -4,9 +4,10 @@
 #' averaged over the rows with their weights.
 #'
 #' A factor, a logical or a 0/1 variable changes from its first value to each of
-#' the others. A number that enters through a threshold, as in `I(kids > 0)`,
-#' rises by one. Any other number is differentiated. Write `I(exper^2)` rather
-#' than use a column of squares, which would count as another variable.
+#' the others. A number whose terms have no derivative at the data, as in
+#' `I(kids > 0)` or `sqrt(kids)`, rises by one. Any other number is
+#' differentiated. Write `I(exper^2)` rather than use a column of squares, which
+#' would count as another variable.
 #'
 #' Standard errors come from the delta method and the fit's covariance, and take
 #' the covariates as fixed. After [bootstrap_fit()], the intervals are
@@ -39,14 +40,15 @@ marginal_effects <- function(fit, type = NULL, newdata = NULL, variables = NULL,
   )]]
   fit <- with_curve_parameters(fit)
   data <- fit_data(fit, newdata)
-  equations <- used_equations(fit, type, data)
+  if (data$size == 0L) fail("no_rows", "`newdata` has no rows.")
+  equations <- used_equations(fit, type)
   weights <- if (is.null(newdata)) {
     row_weights(fit$sample)
   } else {
     rep(1, data$size)
   }
   rows <- list()
-  for (name in affecting_variables(fit, equations, variables)) {
+  for (name in affecting_variables(fit, type, equations, variables)) {
     changes <- variable_changes(name, fit, equations, data)
     for (contrast in names(changes)) {
       effects <- row_effects(fit, type, data, name, changes[[contrast]])
@@ -95,7 +97,7 @@ effect_targets <- function(fit, type, data) {
   columns[!grepl("yo2?[|]ys=0|yo1[|]ys=1", rlang::names2(columns))]
 }
 
-used_equations <- function(fit, type, data) {
+used_equations <- function(fit, type) {
   equations <- fit$sample$equations
   is_choice <- names(equations) == "selection"
   is_mte_mean <- type == "unconditional" && inherits(fit, "selfselect_mte")
@@ -105,12 +107,20 @@ used_equations <- function(fit, type, data) {
   if (type == "response") equations[is_choice] else equations[!is_choice]
 }
 
-affecting_variables <- function(fit, equations, wanted) {
-  names <- unique(unlist(lapply(equations, \(eq) regressor_inputs(eq$terms))))
+affecting_variables <- function(fit, type, equations, wanted) {
+  names <- unique(unlist(lapply(equations, function(equation) {
+    all.vars(
+      attr(equation$terms, "variables")[c(1L, right_side(equation) + 1L)]
+    )
+  })))
+  if (type == "conditional" && identical(fit$tobitType, "treatment")) {
+    names <- setdiff(
+      names, treatment_columns(fit$sample)
+    ) # It is the condition.
+  }
   names <- intersect(names, names(fit$sample$columns))
-  names <- setdiff(
-    names, all.vars(equations$curve$terms)
-  ) # See robinson_curve().
+  # robinson_curve() gives the slopes of the nonparametric variables.
+  names <- setdiff(names, all.vars(equations$curve$terms))
   unknown <- setdiff(wanted, names)
   if (length(unknown) > 0L) {
     fail(
@@ -122,57 +132,6 @@ affecting_variables <- function(fit, equations, wanted) {
 
 row_weights <- function(sample) {
   replace(sample$weights %||% rep(1, sample$size), is.na(sample$regime), NA)
-}
-
-# The changes to make in a variable, each as list(from, to, step).
-variable_changes <- function(name, fit, equations, data) {
-  sample <- fit$sample
-  old <- sample$columns[[name]]
-  if (NCOL(old) > 1L) {
-    fail("variable", "`%s` has several columns. Give each as a variable.", name)
-  }
-  discrete <- discrete_uses(name, equations)
-  numbers <- as_model_variable(old, name)
-  is_binary <- !is.factor(numbers) &&
-    all(cpp_distinct_values(numbers, sample$regime, both_regimes, 3L) %in% 0:1)
-  is_factor <- is.factor(numbers) || any(grepl("factor|ordered", discrete))
-  if (is_factor || is_binary) {
-    return(level_changes(old, numbers, sample, data$size, equations, name))
-  }
-  x <- as.vector(as_model_variable(data$columns[[name]], name))
-  if (length(discrete) > 0L) {
-    return(list("+1" = list(from = x, to = x + 1, step = 1)))
-  }
-  step <- 1e-4 * sd(utils::head(numbers[is.finite(numbers)], 1e4))
-  if (!isTRUE(step > 0)) step <- 1e-4
-  # Steps stay clear of 0 where a logarithm or a root may be taken.
-  if (isTRUE(min(x, na.rm = TRUE) > 0)) step <- pmin(step, 1e-4 * x)
-  list("dy/dx" = list(from = x - step, to = x + step, step = 2 * step))
-}
-
-# The labels of the factors and logicals that are made from a variable.
-discrete_uses <- function(name, equations) {
-  labels <- unlist(
-    lapply(equations, function(equation) names(equation$codings))
-  )
-  Filter(function(label) name %in% all.vars(str2lang(label)), labels)
-}
-
-# Only levels that every equation has seen can be compared.
-level_changes <- function(x, numbers, sample, size, equations, name) {
-  codes <- as.vector(unclass(numbers))
-  seen <- sort(unique(codes[rows_in(sample)]))
-  for (equation in equations) {
-    if (length(discrete_uses(name, list(equation))) == 0L) next
-    seen <- intersect(seen, codes[rows_in(sample, equation$regime)])
-  }
-  examples <- match(seen, codes)
-  labels <- as.character(numbers[examples])
-  from <- x[rep(examples[1L], size)]
-  changes <- lapply(examples[-1L], function(row) {
-    list(from = from, to = x[rep(row, size)], step = 1)
-  })
-  setNames(changes, paste(labels[-1L], "-", labels[1L], recycle0 = TRUE))
 }
 
 row_effects <- function(fit, type, data, name, change) {

@@ -72,8 +72,11 @@ nested_test <- function(a, b, use_lr) {
   check_comparable(a, b)
   df <- free_parameters(b) - free_parameters(a)
   estimated <- function(fit) coefficient_names(fit, TRUE)[!is.na(coef(fit))]
+  offsets <- function(fit) lapply(fit$sample$equations, `[[`, "offset")
   gain <- b$log_likelihood - a$log_likelihood
-  is_nested <- if (use_lr) gain > -1e-6 else all(estimated(a) %in% estimated(b))
+  is_nested <- all(estimated(a) %in% estimated(b)) &&
+    identical(offsets(a), offsets(b)) ||
+    use_lr && spans(b$sample, a$sample)
   if (df == 0 || !is_nested) {
     fail("not_nested", "The smaller fit is not a special case of the larger.")
   }
@@ -83,18 +86,35 @@ nested_test <- function(a, b, use_lr) {
   wald_test(b, which(!coefficient_names(b, TRUE) %in% estimated(a)))
 }
 
+# Whether each of the wide sample's equations can reproduce the narrow one's.
+spans <- function(wide, narrow) {
+  all(mapply(function(big, small) {
+    rows <- rows_in(wide, big$regime)
+    shift <- rep_len((small$offset %||% 0) - (big$offset %||% 0), wide$size)
+    target <- cbind(
+      design_matrix(small, wide$size), shift
+    )[rows, , drop = FALSE]
+    left <- qr.resid(
+      qr(design_matrix(big, wide$size)[rows, , drop = FALSE]), target
+    )
+    all(colSums(left^2) <= 1e-14 * colSums(target^2))
+  }, wide$equations, narrow$equations))
+}
+
 check_comparable <- function(a, b) {
   observed <- function(fit) {
     sample <- fit$sample
     rows <- rows_in(sample)
     list(
-      class(fit), fit$method, sample$regime[rows], sample$weights[rows],
+      class(fit), fit$method,
+      lapply(sample$equations, `[`, c("family", "lower", "upper")),
+      sample$regime[rows], sample$weights[rows],
       observed_outcome(sample)[rows]
     )
   }
   if (!isTRUE(all.equal(observed(a), observed(b)))) {
     fail("not_nested", c(
-      "The fits must use one estimator, one outcome and the same rows. These",
+      "The fits must use one model, one outcome and the same rows. These",
       "have %s and %s observations."
     ), nobs(a), nobs(b))
   }

@@ -27,7 +27,7 @@ formula.selfselect_fit <- function(x, part = NULL, ...) {
   if (is.null(part)) {
     # sandwich looks for the data in the formula's environment.
     formula <- formula(terms(x))
-    environment(formula) <- env_with_data(x, environment(formula), identical)
+    environment(formula) <- env_with_data(x, environment(formula))
     return(formula)
   }
   for_part(x, part, function(name) formula(x$sample$equations[[name]]$terms))
@@ -53,7 +53,10 @@ sample_frame <- function(sample, which = names(sample$equations)) {
     if (!is.null(equation$label)) {
       columns[[equation$label]] <- equation$observed
     }
-    columns[names(equation$regressors)] <- equation$regressors
+    more <- c(
+      equation$regressors, equation$offsets, equation$instruments$regressors
+    )
+    columns[names(more)] <- more
   }
   names(columns) <- sub("^`([^`]*)`$", "\\1", names(columns))
   columns[["(weights)"]] <- sample$weights
@@ -92,65 +95,4 @@ second_step_matrix <- function(fit, name) {
   x <- cbind(x, control_values(fit, name))
   colnames(x)[[ncol(x)]] <- fit$layout$name[[control_position(fit, name)]]
   x
-}
-
-#' @rdname selfselect-methods
-#' @export
-update.selfselect_fit <- function(object, formula., ..., evaluate = TRUE) {
-  call <- object$call
-  changes <- as.list(match.call(expand.dots = FALSE)$...)
-  if (!missing(formula.)) {
-    changes[[if (is.null(call$outcome)) "formula" else "outcome"]] <- formula.
-  }
-  for (name in names(changes)) {
-    value <- changes[[name]]
-    if (name %in% c("formula", "selection", "outcome")) {
-      value <- update_formula(object, name, eval(value, parent.frame()))
-    }
-    call[[name]] <- value
-  }
-  if (!evaluate) {
-    return(call)
-  }
-  has_columns <- function(found, own) all(names(own) %in% names(found))
-  if ("data" %in% names(changes)) {
-    return(eval(call, parent.frame()))
-  }
-  eval(call, env_with_data(object, parent.frame(), has_columns))
-}
-
-# `env`, or a child in which the name of the fit's data means those data again,
-# if what it means in `env` does not pass `is_same`.
-env_with_data <- function(fit, env, is_same) {
-  name <- fit$call$data
-  sample <- fit$sample
-  own <- sample[["data"]]
-  if (!is.name(name) || is.null(own)) {
-    return(env)
-  }
-  found <- get0(as.character(name), env)
-  used <- intersect(names(own), names(sample$columns))
-  found <- if (is.list(found)) .subset(found, intersect(used, names(found)))
-  if (is_same(found, own[used])) {
-    return(env)
-  }
-  list2env(
-    setNames(
-      list(
-        structure(
-          own, class = "data.frame", row.names = seq_len(sample$data_size)
-        )
-      ),
-      as.character(name)
-    ),
-    parent = env
-  )
-}
-
-update_formula <- function(fit, name, new) {
-  old <- formula(fit, part = if (name != "formula") name)
-  if (!is.list(old)) {
-    return(if (is.list(new)) new else update(old, new))
-  }
-  Map(update, old, if (is.list(new)) new else list(new))
 }

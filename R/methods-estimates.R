@@ -11,7 +11,9 @@
 #' intervals are percentiles.
 #'
 #' `update()` changes the outcome equation if given one formula, and either
-#' equation by name: `update(fit, selection = ~ . + age)`.
+#' equation by name: `update(fit, selection = ~ . + age)`. It sees columns added
+#' to the data since. If the model's own columns have changed, it warns and uses
+#' them as they were, unless `data` is given.
 #'
 #' @param object,x,formula A fit.
 #' @param part Which equation. For `coef()` and `vcov()`: `"full"`, `"outcome"`
@@ -53,6 +55,7 @@ coef.selfselect_fit <- function(object, part = "full", prefix = FALSE, ...) {
 #' @rdname selfselect-methods
 #' @export
 vcov.selfselect_fit <- function(object, part = "full", prefix = FALSE, ...) {
+  check_not_asked(...)
   positions <- part_positions(object, part)
   names <- coefficient_names(object, prefix)[positions]
   covariance <- object$vcov[positions, positions, drop = FALSE]
@@ -63,12 +66,14 @@ standard_errors <- function(fit) {
   sqrt(diag(fit$vcov))
 }
 
-locate_coefficients <- function(fit, parm) {
-  plain <- coefficient_names(fit, FALSE)
+# Positions, from names or from numbers that count within `among`.
+locate_coefficients <- function(fit, parm,
+                                among = seq_along(fit$coefficients)) {
   if (!is.character(parm)) {
-    return(seq_along(plain)[parm])
+    return(among[parm])
   }
-  prefixed <- coefficient_names(fit, TRUE)
+  plain <- coefficient_names(fit, FALSE)[among]
+  prefixed <- coefficient_names(fit, TRUE)[among]
   positions <- match(parm, prefixed)
   repeated <- is.na(positions) & parm %in% plain[duplicated(plain)]
   if (any(repeated)) {
@@ -83,7 +88,7 @@ locate_coefficients <- function(fit, parm) {
     unknown <- list_names(parm[is.na(positions)])
     fail("argument", "The fit has no coefficient %s.", unknown)
   }
-  positions
+  among[positions]
 }
 
 #' @rdname selfselect-methods
@@ -96,11 +101,8 @@ confint.selfselect_fit <- function(object, parm, level = 0.95, part = "full",
   dimnames(limits) <- list(
     coefficient_names(object, prefix), paste(percent, "%")
   )
-  rows <- if (missing(parm)) {
-    part_positions(object, part)
-  } else {
-    locate_coefficients(object, parm)
-  }
+  rows <- part_positions(object, part)
+  if (!missing(parm)) rows <- locate_coefficients(object, parm, rows)
   limits[rows, , drop = FALSE]
 }
 

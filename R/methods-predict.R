@@ -47,6 +47,7 @@
 #' @export
 predict.selfselect_fit <- function(object, newdata = NULL, part = NULL,
                                    type = NULL, se.fit = FALSE, ...) {
+  check_not_asked(...)
   type <- prediction_type(object, type, part)
   data <- fit_data(object, newdata)
   columns <- predictions(object, type, data)
@@ -90,7 +91,13 @@ fit_data <- function(fit, newdata = NULL) {
     return(own_data(sample))
   }
   newdata <- check_data(newdata, "newdata")
-  if (!is.data.frame(newdata)) newdata <- list2DF(as.list(newdata))
+  if (!is.data.frame(newdata)) {
+    newdata <- as.list(newdata)
+    size <- max(0L, vapply(newdata, NROW, 1L))
+    newdata <- structure(
+      newdata, class = "data.frame", row.names = seq_len(size)
+    )
+  }
   columns <- find_inputs(names(sample$columns), newdata, emptyenv())
   row_names <- attr(newdata, "row.names")
   c(other_data(sample, columns, nrow(newdata)), list(
@@ -111,14 +118,7 @@ own_data <- function(sample) {
 
 other_data <- function(sample, columns, size, extras = NULL) {
   built <- new.env()
-  build <- function(equation) {
-    needed <- all.vars(delete.response(equation$terms))
-    absent <- setdiff(intersect(needed, names(sample$columns)), names(columns))
-    if (length(absent) > 0L) {
-      fail("newdata", "`newdata` lacks %s.", list_names(absent))
-    }
-    equation_on(equation, c(columns, sample$constants), size)
-  }
+  build <- function(equation) equation_on(equation, columns, sample, size)
   list(
     size = size, columns = columns, extras = extras,
     equation = function(name) {

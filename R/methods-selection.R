@@ -88,6 +88,13 @@ treatment_columns <- function(sample) {
   used <- intersect(
     regressor_inputs(sample$equations$outcome$terms), names(sample$columns)
   )
+  tables <- used[vapply(sample$columns[used], is.list, NA)]
+  if (length(tables) > 0L) {
+    fail("variable", c(
+      "The treatment cannot be switched inside %s. Name the columns in the",
+      "formulas, and pass their table as `data`."
+    ), list_names(tables))
+  }
   is_code <- vapply(sample$columns[used], function(x) {
     is_constant(x, treated) && is_constant(x, untreated)
   }, NA)

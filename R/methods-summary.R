@@ -17,6 +17,7 @@
 #' coef(summary(fit))
 #' @export
 summary.selfselect_fit <- function(object, ...) {
+  check_not_asked(...)
   report <- list(
     estimate = coefficient_table(object), layout = object$layout,
     loglik = if (has_likelihood(object)) object$log_likelihood,
@@ -81,8 +82,9 @@ describe_choice <- function(fit, meaning) {
 
 describe_sample <- function(fit) {
   sample <- fit$sample
+  missing <- setdiff(sample$na_action, sample$excluded)
   c(
-    if (!is.null(sample$na_action)) naprint(sample$na_action),
+    if (length(missing) > 0L) naprint(structure(missing, class = "omit")),
     switch(sample$weight_type,
       sampling = "Sampling weights",
       frequency = "Frequency weights"

@@ -91,8 +91,28 @@ augment.selfselect_fit <- function(x, data = NULL, newdata = NULL, ...) {
   if (is.null(data)) {
     return(used_rows_frame(c(sample$columns, added), sample))
   }
-  rows <- match(rownames(data), as.character(sample$row_names))
-  rows[is.na(sample$regime[rows])] <- NA
+  rows <- align_rows(data, sample)
   data[names(added)] <- lapply(added, `[`, rows)
   data
+}
+
+# The sample's row for each row of `data`: the whole data, their subset, or the
+# complete rows of that.
+align_rows <- function(data, sample) {
+  all <- seq_len(sample$size)
+  whole <- match(seq_len(sample$data_size), sample$data_rows %||% all)
+  shared <- intersect(names(sample$columns), names(data))
+  given <- find_inputs(shared, data, emptyenv())
+  matches <- function(rows) {
+    pick <- \(columns, rows) lapply(columns, \(x) as.vector(take_rows(x, rows)))
+    length(rows) == NROW(data) && isTRUE(all.equal(
+      pick(given, !is.na(rows)), pick(sample$columns[shared], na.omit(rows))
+    ))
+  }
+  rows <- Find(matches, list(whole, all, which(!is.na(sample$regime)))) %||%
+    fail(
+      "argument",
+      "`data` must be the rows that were fitted. Use `newdata` for others."
+    )
+  replace(rows, is.na(sample$regime[rows]), NA)
 }

@@ -35,7 +35,10 @@ first_step <- function(fit) {
   sample <- fit$sample
   sample$equations <- sample$equations["selection"]
   call <- call("probit", formula = formula(fit, part = "selection"))
-  call$data <- fit$call$data
+  shared <- c("data", "subset", "weights", "weight_type", "vcov", "cluster")
+  call <- as.call(
+    c(as.list(call), as.list(fit$call)[intersect(names(fit$call), shared)])
+  )
   if (!identical(fit$tobitType, 3)) {
     suppressWarnings(fit_choice(sample, call), "selfselect_warning")
   }
@@ -66,10 +69,15 @@ interval_counts <- function(fit) {
     return(NULL)
   }
   lower <- limits[-length(limits)]
-  seen <- equation$lower[rows_in(fit$sample, selected)]
+  sample <- fit$sample
+  rows <- rows_in(sample, selected)
+  copies <- if (sample$weight_type == "frequency") sample$weights[rows] else 1
+  count <- vapply(
+    lower, \(limit) sum(copies * (equation$lower[rows] == limit)), 1
+  )
   data.frame(
     YO = levels(equation$observed) %||% seq_along(lower), lower,
-    upper = limits[-1L], count = tabulate(match(seen, lower), length(lower))
+    upper = limits[-1L], count
   )
 }
 

@@ -6,7 +6,7 @@
 \alias{heckitTfit}
 \title{sampleSelection's two-step fitters}
 \usage{
-heckit2fit(selection, outcome, data = NULL, ...)
+heckit2fit(selection, outcome, data = NULL, weights = NULL, inst = NULL, ...)
 
 heckit5fit(selection, outcome1, outcome2, data = NULL, ...)
 
@@ -21,6 +21,9 @@ selected. \code{summary()} prints which.}
 
 \item{data}{A data frame. Variables not in it are taken from the formula's
 environment.}
+
+\item{inst}{A one-sided formula of all the instruments, the exogenous
+regressors included.}
 
 \item{...}{Arguments of \code{\link[=selection]{selection()}}.}
 }

@@ -38,9 +38,10 @@ averaged over the rows with their weights.
 }
 \details{
 A factor, a logical or a 0/1 variable changes from its first value to each of
-the others. A number that enters through a threshold, as in \code{I(kids > 0)},
-rises by one. Any other number is differentiated. Write \code{I(exper^2)} rather
-than use a column of squares, which would count as another variable.
+the others. A number whose terms have no derivative at the data, as in
+\code{I(kids > 0)} or \code{sqrt(kids)}, rises by one. Any other number is
+differentiated. Write \code{I(exper^2)} rather than use a column of squares, which
+would count as another variable.
 
 Standard errors come from the delta method and the fit's covariance, and take
 the covariates as fixed. After \code{\link[=bootstrap_fit]{bootstrap_fit()}}, the intervals are

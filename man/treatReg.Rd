@@ -4,7 +4,7 @@
 \alias{treatReg}
 \title{Regression with an endogenous binary treatment}
 \usage{
-treatReg(selection, outcome, data = NULL, ...)
+treatReg(selection, outcome, data = NULL, mfs = TRUE, mfo = TRUE, ...)
 }
 \arguments{
 \item{selection}{A formula whose response, the treatment, takes two values.}

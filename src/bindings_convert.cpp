@@ -70,7 +70,7 @@ Family as_family(SEXP family) {
 
 Variable as_variable(SEXP values) {
   if (Rf_isNull(values) == TRUE) return {};
-  if (Rf_xlength(values) > 1) return Variable(as_column(values));
+  if (Rf_xlength(values) != 1) return Variable(as_column(values));
   return combine({Variable::one()}, as_vector(values));
 }
 

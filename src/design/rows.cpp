@@ -38,7 +38,8 @@ Rows Rows::thinned(Index count) const {
   double place = 0;
   for (Index k = 0; k < count; ++k) {
     const Index first = k * size() / count;
-    const auto width = static_cast<double>((k + 1) * size() / count - first);
+    const Index end = (k + 1) * size() / count;
+    const auto width = static_cast<double>(end - first);
     place += place + kGolden < 1 ? kGolden : kGolden - 1;
     numbers[k] = data()[first + static_cast<Index>(place * width)];
   }

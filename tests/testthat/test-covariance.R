@@ -63,3 +63,19 @@ test_that("clustered ML errors are gretl's", {
   fit <- selection(short, wage, women, cluster = ~age)
   expect_equal(unname(stdEr(fit)[1:7]), gretl, tolerance = 1e-7)
 })
+
+test_that("an interaction is one way of clustering", {
+  expect_equal(
+    vcov(probit(short, women, cluster = ~ city:age)),
+    vcov(probit(short, women, cluster = ~ paste(city, age)))
+  )
+})
+
+test_that("few clusters set the degrees of freedom, in the bootstrap too", {
+  fit <- probit(short, women)
+  fits <- list(update(fit, cluster = ~county), bootstrap_fit(fit, 50, ~county, 1))
+  for (clustered in fits) {
+    terms <- tidy(clustered)
+    expect_equal(terms$p.value, 2 * pt(-abs(terms$statistic), 6))
+  }
+})

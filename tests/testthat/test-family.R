@@ -148,6 +148,7 @@ test_that("an interval outcome maximises its likelihood", {
   expect_same_fit(update(fit, cut(y, limits) ~ .), fit)
   expect_same_fit(update(fit, start = coef(fit)[1:7] * 0.9), fit)
   expect_equal(attr(logLik(fit), "df"), 7)
+  expect_equal(solve(-fit$hessian[1:7, 1:7]), vcov(fit)[1:7, 1:7])
   expect_equal(coef(fit)[["sigmaSq"]], exp(2 * coef(fit)[["logSigma"]]))
   expect_equal(stdEr(fit)[["sigma"]], fit$sigma * stdEr(fit)[["logSigma"]])
   expect_maximum_of(fit, free = 1:7, function(p) {

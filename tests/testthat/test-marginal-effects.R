@@ -63,15 +63,15 @@ test_that("effects follow the textbook formulas", {
 
 test_that("each kind of variable gets its own change", {
   fit <- probit(
-    inlf ~ town + kids + factor(pmin(kidslt6, 2)) + I(age > 45) + educ, women
+    inlf ~ town + kids + factor(copies) + I(age > 45) + educ, women
   )
   effects <- marginal_effects(fit)
   expect_equal(
-    effects$term, c("town", "kids", rep("kidslt6", 3), "age", "educ")
+    effects$term, c("town", "kids", rep("copies", 3), "age", "educ")
   )
   expect_equal(
     effects$contrast,
-    c("urban - rural", "1 - 0", "1 - 0", "2 - 0", "3 - 0", "+1", "dy/dx")
+    c("urban - rural", "1 - 0", "2 - 1", "3 - 1", "4 - 1", "+1", "dy/dx")
   )
   expect_failure_of(
     marginal_effects(fit, variables = "wage"), "argument", "wage"

@@ -139,3 +139,59 @@ test_that("tidy(), glance() and augment() describe the fit", {
   )
   expect_failure_of(logLik(two_step), "no_likelihood")
 })
+
+test_that("update() keeps to the data that were fitted", {
+  rows <- women
+  fit <- heckit(works, wage, rows, weights = copies, subset = age > 32)
+  expect_same_fit(update(fit$probit), fit$probit)
+  expect_same_fit(update(fit, cluster = NULL), fit)
+  rows$new <- rows$city
+  expect_same_fit(update(fit, ~ . + new), update(fit, ~ . + city))
+  rows <- women[1:600, ]
+  expect_warning(again <- update(fit), class = "selfselect_warning_changed")
+  expect_same_fit(again, fit)
+  expect_equal(nobs(update(fit, data = rows)), sum(rows$age > 32))
+  pair <- heckit5fit(s ~ z, y ~ 1, y ~ 1, draw_switching(1))
+  expect_length(coef(update(pair, ~ . + x)), 12)
+})
+
+test_that("augment() aligns rows by position, and checks them", {
+  older <- women[women$age > 40, ]
+  fits <- list(heckit(works, wage, older), heckit(works, wage, women, subset = age > 40))
+  for (fit in fits) {
+    rows <- augment(fit, data.frame(older, row.names = NULL))
+    expect_equal(rows$.fitted + rows$.resid, rows$lwage)
+    expect_failure_of(augment(fit, older[order(older$educ), ]), "argument")
+  }
+  expect_equal(is.na(augment(fit, women)$.probability), women$age <= 40)
+})
+
+test_that("arguments are honoured or refused, never ignored", {
+  expect_equal(confint(ml, 2, part = "outcome"), confint(ml, "O:educ"))
+  expect_equal(confint(ml, "educ", part = "outcome"), confint(ml, "O:educ"))
+  expect_failure_of(vcov(ml, cluster = ~age), "argument", "cluster")
+  expect_failure_of(summary(ml, vcov = "robust"), "argument", "vcov")
+  expect_failure_of(predict(ml, interval = "confidence"), "argument")
+  expect_same_fit(
+    heckit2fit(works, wage, women, copies), update(two_step, weights = copies)
+  )
+  frame <- model.frame(censored_reg(hours ~ educ + offset(age), women))
+  expect_equal(model.offset(frame), women$age)
+})
+
+test_that("anova() takes only nested fits", {
+  with_terms <- \(...) selection(works, reformulate(c(...), "lwage"), women)
+  expect_failure_of(anova(with_terms("age"), ml), "not_nested")
+  expect_equal(
+    anova(with_terms("exper"), with_terms("poly(exper, 3)"))$Df[2], 2
+  )
+  expect_equal(anova(with_terms("exper", "offset(educ / 9)"), ml)$Df[2], 1)
+  worked <- women[1:428, ]
+  expect_failure_of(
+    anova(
+      truncated_reg(hours ~ 1, worked),
+      truncated_reg(hours ~ educ, worked, left = 0)
+    ),
+    "not_nested"
+  )
+})

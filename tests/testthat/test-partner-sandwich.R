@@ -9,6 +9,8 @@ fits <- list(
     transform(draw_switching(1), age = round(3 * z))
   ),
   probit = probit(works, holes),
+  padded = heckit(works, wage, holes, na.action = na.exclude),
+  truncated = truncated_reg(hours ~ educ, holes, left = 0),
   censored = censored_reg(hours ~ educ + exper, holes)
 )
 

@@ -82,7 +82,7 @@ for_estimators("na.exclude pads to the data's rows", function(fit_to) {
   fit <- fit_to(holes, na.action = na.exclude)
   expect_same_fit(fit, fit_to(economy[-(3:4), ]))
   expect_equal(unname(fitted(fit)[c("3", "4")]), c(NA_real_, NA))
-  expect_length(fitted(fit), length(fitted(fit_to(economy))))
+  expect_length(fitted(fit), nrow(economy))
 })
 
 test_that("forked workers give the same fits", {
