@@ -110,7 +110,10 @@ no_selection_test <- function(fit, outcomes) {
   if (fit$method != "ml") {
     return(wald_test(fit, fit$layout$controls))
   }
-  positions <- error_position(fit$layout, "rho", outcomes)
+  correlations_test(fit, error_position(fit$layout, "rho", outcomes))
+}
+
+correlations_test <- function(fit, positions) {
   rho <- fit$coefficients[positions]
   covariance <- fit$vcov[positions, positions] / tcrossprod(1 - rho^2)
   c(wald_statistic(atanh(rho), covariance), length(rho))

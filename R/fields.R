@@ -41,7 +41,8 @@ derived_field <- function(fit, name) {
 
 #' @export
 derived_field.selfselect_fit <- function(fit, name) {
-  if (grepl("^(sigma|rho)", name) && name %in% names(fit$layout$errors)) {
+  is_error_term <- grepl("^(sigma|rho|sd_|cor_)", name)
+  if (is_error_term && name %in% names(fit$layout$errors)) {
     return(fit$coefficients[[fit$layout$errors[[name]]]])
   }
   switch(name,

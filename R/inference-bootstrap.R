@@ -71,7 +71,8 @@ resampled_clusters.selfselect_fit <- function(fit, quosure) {
 bootstrap_request <- function(fit, clusters, seed) {
   sample <- fit$sample
   is_frequency <- sample$weight_type == "frequency"
-  if (is_frequency && is.null(clusters) && nobs(fit) > 1e8) {
+  draws_copies <- is.null(clusters) || !is.null(sample$panel)
+  if (is_frequency && draws_copies && nobs(fit) > 1e8) {
     fail("limit", "Frequency weights can be resampled up to a total of 1e8.")
   }
   most <- .Machine$integer.max

@@ -24,7 +24,10 @@ cluster_groups <- function(sample, clusters = sample$clusters) {
     if (present < 2L) {
       fail("cluster", "`%s` has one cluster; at least two are needed.", name)
     }
-    list(of_row = numbers, count = count, present = present)
+    repeats <- sample$weight_type == "frequency" &&
+      identical(present, sample$panel$people)
+    if (repeats) present <- sample$panel$repeated_people
+    list(of_row = numbers, count = count, present = present, repeats = repeats)
   })
 }
 
@@ -86,6 +89,6 @@ describe_covariance <- function(fit) {
   counts <- fit$cluster_counts[seq_along(sample$clusters)]
   paste(
     "Standard errors clustered by",
-    listing(sprintf("%s (%d clusters)", names(counts), counts))
+    listing(sprintf("%s (%.0f clusters)", names(counts), counts))
   )
 }

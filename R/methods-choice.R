@@ -21,9 +21,13 @@ choice_link <- function(fit) {
   }
 }
 
-# The selection index in units of its error, which only a Tobit's is not.
+# The selection index in units of its error, which is not 1 in a Tobit or
+# with a person effect.
 standard_index <- function(fit, data) {
   index <- index_quantity(fit, "selection", data)
+  if ("sd_selection" %in% names(fit$layout$errors)) {
+    return(over(index, total_selection_sd(fit)))
+  }
   if (!identical(fit$sample$equations$selection$family, "censored")) {
     return(index)
   }

@@ -4,9 +4,11 @@
 part_equations <- function(fit, part) {
   equations <- fit$sample$equations
   outcomes <- outcome_names(equations)
-  choices <- unique(c(if (length(outcomes) > 0L) "outcome", names(equations)))
+  names <- names(equations)
+  stems <- sub("\\d$", "", names)
+  choices <- unique(c(if (length(outcomes) > 0L) "outcome", stems, names))
   part <- check_choice(part %||% choices[[1L]], choices, "part")
-  if (part == "outcome") outcomes else part
+  if (part == "outcome") outcomes else names[stems == part | names == part]
 }
 
 # Applies `f` to each equation's name, and unwraps a single result.
@@ -88,6 +90,11 @@ model.matrix.selfselect_fit <- function(object, part = NULL, ...) {
 }
 
 second_step_matrix <- function(fit, name) {
+  UseMethod("second_step_matrix")
+}
+
+#' @export
+second_step_matrix.selfselect_selection <- function(fit, name) {
   x <- design_matrix(fit$sample$equations[[name]], fit$sample$size)
   x <- cbind(x, control_values(fit, name))
   colnames(x)[[ncol(x)]] <- fit$layout$name[[control_position(fit, name)]]

@@ -116,9 +116,9 @@ coefficient_limits <- function(fit, tails) {
   reach <- outer(standard_errors(fit), qt(tails, reference_df(fit)))
   limits <- estimate + reach
   is_error <- fit$layout$component == "error"
-  sd <- is_error & grepl("^sigma", fit$layout$name)
+  sd <- is_error & grepl("^(sigma|sd_)", fit$layout$name)
   limits[sd, ] <- estimate[sd] * exp(reach[sd, ] / estimate[sd])
-  rho <- is_error & grepl("^rho", fit$layout$name)
+  rho <- is_error & grepl("^(rho|cor_)", fit$layout$name)
   limits[rho, ] <- tanh(
     atanh(estimate[rho]) + reach[rho, ] / (1 - estimate[rho]^2)
   )

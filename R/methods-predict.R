@@ -162,7 +162,11 @@ residual_values <- function(fit, part, type) {
   equation <- sample$equations[[part_equations(fit, part)[[1L]]]]
   family <- equation$family %||% if (part == "outcome") "normal" else "probit"
   if (family %in% c("probit", "logit")) {
-    index <- index_quantity(fit, part, fit_data(fit))$value
+    index <- if (part == "selection") {
+      standard_index(fit, fit_data(fit))$value
+    } else {
+      index_quantity(fit, part, fit_data(fit))$value
+    }
     residuals <- choice_residuals(
       index, equation$response %||% sample$regime, type, family
     )
@@ -184,9 +188,10 @@ observed_outcome <- function(sample) {
   by_regime(sample, function(name) sample$equations[[name]]$response)
 }
 
-by_regime <- function(sample, value_of) {
+by_regime <- function(sample, value_of,
+                      names = outcome_names(sample$equations)) {
   values <- rep(NA_real_, sample$size)
-  for (name in outcome_names(sample$equations)) {
+  for (name in names) {
     rows <- which(is_in(sample, sample$equations[[name]]$regime))
     values[rows] <- .subset(value_of(name), rows)
   }

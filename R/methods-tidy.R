@@ -52,7 +52,7 @@ tidy.selfselect_fit <- function(x, conf.int = FALSE, conf.level = 0.95,
 #' @export
 glance.selfselect_fit <- function(x, ...) {
   errors <- x$layout$errors
-  errors <- errors[grepl("^(sigma|rho)\\d?$", names(errors))]
+  errors <- errors[grepl("^(sigma|rho)\\d?$|^(sd|cor)_", names(errors))]
   r_squared <- if (identical(x$method, "2step")) second_step_r_squared(x)
   list2DF(c(
     as.list(coef(x)[errors]),

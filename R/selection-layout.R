@@ -33,7 +33,7 @@ selection_layout <- function(equations, method) {
 }
 
 outcome_names <- function(equations) {
-  names(equations)[startsWith(names(equations), "outcome")]
+  names(equations)[grepl("^(outcome|initial)", names(equations))]
 }
 
 # The position of an error term of the outcome `name`, such as "rho".

@@ -112,6 +112,58 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_group_means
+Rcpp::List cpp_group_means(const Rcpp::List& equation, const Rcpp::List& groups, const Rcpp::List& sample, const Rcpp::List& machine);
+RcppExport SEXP _selfselect_cpp_group_means(SEXP equationSEXP, SEXP groupsSEXP, SEXP sampleSEXP, SEXP machineSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type equation(equationSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type groups(groupsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type sample(sampleSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type machine(machineSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_group_means(equation, groups, sample, machine));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_fit_panel_ml
+Rcpp::List cpp_fit_panel_ml(const Rcpp::List& sample, const Rcpp::List& controls, const Rcpp::List& request, const Rcpp::List& machine);
+RcppExport SEXP _selfselect_cpp_fit_panel_ml(SEXP sampleSEXP, SEXP controlsSEXP, SEXP requestSEXP, SEXP machineSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type sample(sampleSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type controls(controlsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type request(requestSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type machine(machineSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_fit_panel_ml(sample, controls, request, machine));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_fit_panel_two_step
+Rcpp::List cpp_fit_panel_two_step(const Rcpp::List& sample, const Rcpp::List& controls, const Rcpp::List& request, const Rcpp::List& machine);
+RcppExport SEXP _selfselect_cpp_fit_panel_two_step(SEXP sampleSEXP, SEXP controlsSEXP, SEXP requestSEXP, SEXP machineSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type sample(sampleSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type controls(controlsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type request(requestSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type machine(machineSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_fit_panel_two_step(sample, controls, request, machine));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_fit_schooling
+Rcpp::List cpp_fit_schooling(const Rcpp::List& sample, const Rcpp::List& controls, const Rcpp::List& request, const Rcpp::List& machine);
+RcppExport SEXP _selfselect_cpp_fit_schooling(SEXP sampleSEXP, SEXP controlsSEXP, SEXP requestSEXP, SEXP machineSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type sample(sampleSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type controls(controlsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type request(requestSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type machine(machineSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_fit_schooling(sample, controls, request, machine));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_fit_margin
 Rcpp::List cpp_fit_margin(const Rcpp::List& sample, const Rcpp::List& controls, const Rcpp::List& request, const Rcpp::List& machine);
 RcppExport SEXP _selfselect_cpp_fit_margin(SEXP sampleSEXP, SEXP controlsSEXP, SEXP requestSEXP, SEXP machineSEXP) {
@@ -169,6 +221,10 @@ static const R_CallMethodDef CallEntries[] = {
     {"_selfselect_cpp_row_variances", (DL_FUNC) &_selfselect_cpp_row_variances, 4},
     {"_selfselect_cpp_kernel", (DL_FUNC) &_selfselect_cpp_kernel, 6},
     {"_selfselect_cpp_sum_gradients", (DL_FUNC) &_selfselect_cpp_sum_gradients, 3},
+    {"_selfselect_cpp_group_means", (DL_FUNC) &_selfselect_cpp_group_means, 4},
+    {"_selfselect_cpp_fit_panel_ml", (DL_FUNC) &_selfselect_cpp_fit_panel_ml, 4},
+    {"_selfselect_cpp_fit_panel_two_step", (DL_FUNC) &_selfselect_cpp_fit_panel_two_step, 4},
+    {"_selfselect_cpp_fit_schooling", (DL_FUNC) &_selfselect_cpp_fit_schooling, 4},
     {"_selfselect_cpp_fit_margin", (DL_FUNC) &_selfselect_cpp_fit_margin, 4},
     {"_selfselect_cpp_fit_selection", (DL_FUNC) &_selfselect_cpp_fit_selection, 4},
     {"_selfselect_cpp_pool_vectors", (DL_FUNC) &_selfselect_cpp_pool_vectors, 1},

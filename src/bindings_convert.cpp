@@ -119,7 +119,8 @@ Sample as_sample(const Rcpp::List& sample) {
 }
 
 Groups as_groups(const Rcpp::List& groups) {
-  return {INTEGER_RO(groups["of_row"]), Rcpp::as<int>(groups["count"])};
+  return {INTEGER_RO(groups["of_row"]), Rcpp::as<int>(groups["count"]),
+          Rf_asLogical(optional(groups, "repeats")) == TRUE};
 }
 
 Vector as_vector(SEXP values) {

@@ -6,7 +6,6 @@
 namespace selfselect {
 namespace {
 
-using simd::kRowMultiple;
 using simd::kTileRows;
 
 // Fewer dummies than this are quicker as plain columns.
@@ -17,10 +16,6 @@ constexpr Index kMaxCachedLines = 32768;  // 66 MiB
 int rows_in_tile(const Rows& rows, Index tile) {
   return static_cast<int>(
       std::min<Index>(kTileRows, rows.size() - tile * kTileRows));
-}
-
-int padded(int count) {
-  return (count + kRowMultiple - 1) / kRowMultiple * kRowMultiple;
 }
 
 // The end of the run of dummies, for ascending cells, that starts at `first`.

@@ -10,6 +10,11 @@
 
 namespace selfselect {
 
+inline int padded(Index count) {
+  const Index multiples = (count + simd::kRowMultiple - 1) / simd::kRowMultiple;
+  return static_cast<int>(multiples * simd::kRowMultiple);
+}
+
 class Table {
  public:
   // With kFactors, long runs of dummies are read as one column. Only the

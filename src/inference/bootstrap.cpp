@@ -43,9 +43,11 @@ Resampler::Resampler(const Sample& sample, const Groups& clusters,
     int& unit = clusters.of_row == nullptr
                     ? own
                     : unit_of_cluster[clusters.of_row[row]];
-    if (unit < 0) unit = static_cast<int>(units_++);
+    const bool is_new = unit < 0;
+    if (is_new) unit = static_cast<int>(units_++);
     unit_of_row_.push_back(unit);
-    if (frequency_weights && clusters.of_row == nullptr) {
+    if (is_new && frequency_weights &&
+        (clusters.of_row == nullptr || clusters.repeat)) {
       cumulative_frequency_.push_back(total += rows.weight()[row]);
     }
   }

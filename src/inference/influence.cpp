@@ -117,8 +117,15 @@ Matrix group_scores(const Influence& influence, const Sample& sample,
 
 Matrix group_covariance(const Influence& influence, const Sample& sample,
                         const Groups& groups, const Executor& executor) {
-  return sandwich(influence.bread,
-                  outer(group_scores(influence, sample, groups, executor)));
+  Matrix scores = group_scores(influence, sample, groups, executor);
+  if (groups.repeat) {
+    const Rows& rows = sample.rows[kBothRegimes];
+    Vector copies = Vector::Ones(groups.count);
+    for (const int row : rows)
+      copies[groups.of_row[row] - 1] = rows.weight()[row];
+    scores.array().rowwise() /= copies.array().sqrt().transpose();
+  }
+  return sandwich(influence.bread, outer(scores));
 }
 
 }  // namespace selfselect

@@ -29,6 +29,8 @@ Matrix row_covariance(const Influence& influence, const Sample& sample,
 struct Groups {
   const int* of_row;  // Counts from 1.
   Index count;
+  // Whether a frequency weight repeats the whole group, as in a panel.
+  bool repeat = false;
 };
 
 // The weighted sums of the scores, a column for each group.

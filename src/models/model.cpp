@@ -29,10 +29,16 @@ Estimate reexpress(Estimate estimate, Vector coefficients,
   return estimate;
 }
 
-Estimate likelihood_estimate(std::shared_ptr<const Likelihood> likelihood,
-                             const Ascent& ascent, Vector coefficients,
-                             const Matrix& jacobian, const Sample& sample) {
-  const Index size = likelihood->size();
+void add_coefficients(const Estimate& step, Estimate& whole) {
+  for (const Index j : step.separated)
+    whole.separated.push_back(whole.coefficients.size() + j);
+  whole.coefficients = concatenate(whole.coefficients, step.coefficients);
+  if (step.status != Status::kConverged) whole.status = step.status;
+}
+
+Estimate ascent_estimate(const Ascent& ascent, Vector coefficients,
+                         const Matrix& jacobian, Scores scores) {
+  const Index size = ascent.at.size();
   const Matrix inverse = ascent.converged() ? ascent.factor.inverse()
                                             : Matrix::Constant(size, size, NAN);
   Estimate estimate;
@@ -41,13 +47,21 @@ Estimate likelihood_estimate(std::shared_ptr<const Likelihood> likelihood,
   estimate.status = ascent.status;
   estimate.iterations = ascent.iterations;
   estimate.log_likelihood = ascent.top.value;
-  estimate.influence = [likelihood = std::move(likelihood), at = ascent.at,
-                        jacobian, inverse,
-                        rows = sample.size](const Executor& executor) {
-    return Influence{likelihood->scores(at, rows, executor),
-                     product(jacobian, inverse)};
+  estimate.influence = [scores = std::move(scores), jacobian,
+                        inverse](const Executor& executor) {
+    return Influence{scores(executor), product(jacobian, inverse)};
   };
   return estimate;
+}
+
+Estimate likelihood_estimate(std::shared_ptr<const Likelihood> likelihood,
+                             const Ascent& ascent, Vector coefficients,
+                             const Matrix& jacobian, const Sample& sample) {
+  return ascent_estimate(ascent, std::move(coefficients), jacobian,
+                         [likelihood = std::move(likelihood), at = ascent.at,
+                          rows = sample.size](const Executor& executor) {
+                           return likelihood->scores(at, rows, executor);
+                         });
 }
 
 }  // namespace selfselect

@@ -64,8 +64,17 @@ Vector without_aliased(const Vector& coefficients);
 Estimate reexpress(Estimate estimate, Vector coefficients,
                    const Matrix& jacobian);
 
+// Appends the coefficients of one more step, and notes how it ended.
+void add_coefficients(const Estimate& step, Estimate& whole);
+
+using Scores = std::function<std::vector<ScoreTerm>(const Executor&)>;
+
 // The estimate at the top of a likelihood. `jacobian` is the derivative of the
 // reported coefficients in the likelihood's parameters.
+Estimate ascent_estimate(const Ascent& ascent, Vector coefficients,
+                         const Matrix& jacobian, Scores scores);
+
+// The same for a likelihood that is a sum over rows.
 Estimate likelihood_estimate(std::shared_ptr<const Likelihood> likelihood,
                              const Ascent& ascent, Vector coefficients,
                              const Matrix& jacobian, const Sample& sample);

@@ -7,14 +7,13 @@
 #include "numerics/failure.h"
 
 namespace selfselect {
-namespace {
 
-void compute_control(const ChoiceFit& choice, const Sample& sample,
-                     const Executor& executor, SecondStep& step) {
-  Vector control(sample.size);
-  const Table table(sample.rows[step.regime],
+double write_control(const ChoiceFit& choice, const Sample& sample,
+                     Regime regime, const Executor& executor, double* control,
+                     double* deltas) {
+  const Table table(sample.rows[regime],
                     {choice.fitted_index(), Variable(sample.selected)});
-  step.total_delta = sum_tiles(
+  return sum_tiles(
       {&table}, 1, 100, executor, [&](Index, const Tile& tile, double* sum) {
         simd::Line own_side, log_cdf, mills_ratio, delta;
         const auto sign = 2 * tile.column(1) - 1;
@@ -23,11 +22,13 @@ void compute_control(const ChoiceFit& choice, const Sample& sample,
             own_side.values, tile.size,
             {log_cdf.values, mills_ratio.values, delta.values});
         tile.array(mills_ratio.values) *= sign;
-        tile.scatter(mills_ratio.values, control.data());
+        tile.scatter(mills_ratio.values, control);
+        if (deltas != nullptr) tile.scatter(delta.values, deltas);
         *sum += (tile.array(tile.weight) * tile.array(delta.values)).sum();
       })[0];
-  step.control = Variable(std::move(control));
 }
+
+namespace {
 
 // Two-stage least squares, with the control as its own instrument.
 void instrument(const Equation& outcome, const Rows& rows,
@@ -65,7 +66,10 @@ SecondStep fit_second_step(const ChoiceFit& choice, const Equation& outcome,
   if (choice.has_scale()) {
     step.control = combine(first_step_columns(choice), -choice.ascent.at);
   } else {
-    compute_control(choice, sample, executor, step);
+    Vector control(sample.size);
+    step.total_delta =
+        write_control(choice, sample, step.regime, executor, control.data());
+    step.control = Variable(std::move(control));
   }
   const Variable response = outcome.response - outcome.offset;
   Variables columns = outcome.design;

@@ -45,6 +45,12 @@ struct SecondStep {
   Vector report() const;
 };
 
+// Writes a probit's control, and perhaps its delta, into full columns. Returns
+// the weighted sum of delta.
+double write_control(const ChoiceFit& choice, const Sample& sample,
+                     Regime regime, const Executor& executor, double* control,
+                     double* deltas = nullptr);
+
 std::vector<SecondStep> fit_second_steps(const ChoiceFit& choice,
                                          const std::vector<Equation>& outcomes,
                                          const Sample& sample,

@@ -62,7 +62,7 @@ bool search_line(const Objective& objective, const Vector& step,
   for (int halving = 0; halving < kMaxHalvings; ++halving) {
     Vector trial = ascent.at + fraction * step;
     Evaluation there = objective(trial);
-    if (there.value >= ascent.top.value - rounding &&
+    if (there.value >= ascent.top.value - rounding - options.slack &&
         there.information.diagonal().allFinite()) {
       ascent.at = std::move(trial);
       ascent.top = std::move(there);

@@ -24,6 +24,7 @@ struct NewtonOptions {
   int max_iterations = 0;
   std::vector<Index> fixed;
   std::vector<Index> correlations;  // The parameters that are atanh(rho).
+  double slack = 0;  // How far a step may lower an inexact objective.
 };
 
 enum class Status { kConverged, kBoundary, kIterationLimit, kStalled };

@@ -1,0 +1,266 @@
+#' Sample selection in panel data
+#'
+#' Person \eqn{i}'s outcome in period \eqn{t},
+#' \eqn{y_{it} = x_{it}'\beta + b_i + \sigma u_{it}}, is observed only where
+#' \eqn{z_{it}'\gamma + a_i + v_{it} > 0}. Panels may be unbalanced and in any
+#' order. People with one row, and people who are never selected, count too.
+#'
+#' @section Maximum likelihood:
+#' The period errors \eqn{u} and \eqn{v} are standard normal with correlation
+#' `rho`, and independent over time. The person effects \eqn{b} and \eqn{a} are
+#' normal, with standard deviations `sd_outcome` and `sd_selection` and
+#' correlation `cor_effects`. All four are independent of the regressors in
+#' every period. This is the model of Stata's `xtheckman`.
+#'
+#' The effects are integrated out by Gauss-Hermite quadrature, centred and
+#' scaled for each person. At the maximum, the fit tries half as many points
+#' again for each effect, and keeps them if that would move an estimate or a
+#' standard error by more than 1% of a standard error. It warns if 100 points
+#' are not enough.
+#'
+#' The climb starts from the maximum that [selection()] chooses for the pooled
+#' rows. Without an exclusion restriction there may be others; try `start`.
+#'
+#' If a standard deviation is estimated at 0, or `cor_effects` at 1 or -1, the
+#' fit warns and `$converged` is `FALSE`. That term has no standard error, and
+#' the others' take it as known.
+#'
+#' @section Two steps:
+#' Wooldridge's estimator fits a probit for each period, and then pooled least
+#' squares with a Mills ratio for each. Without `time`, there is one of each. It
+#' allows any dependence over time, and needs only the selection error to be
+#' normal. His version has `effects = "mundlak"`. Add `factor(year)` to the
+#' outcome for period intercepts.
+#'
+#' Standard errors are always clustered, by person unless `cluster` is given,
+#' and account for the probits. The probits are in units of the whole error
+#' \eqn{a + v}, so their coefficients are smaller than those of maximum
+#' likelihood. A period in which everyone is selected, or no one, has no probit
+#' and no Mills ratio.
+#'
+#' @section Effects that depend on the regressors:
+#' `effects = "mundlak"` takes the columns of either equation that vary within
+#' people, and adds their person means to both equations, as `mean(x)`. The
+#' means run over all the person's rows in the fit, selected or not, so such a
+#' regressor must be known in the unselected rows too. A mean that is the same
+#' for everyone is left out. [diagnostics()] tests the means jointly.
+#'
+#' @section After fitting:
+#' Predictions average over the person effects. They and [marginal_effects()]
+#' hold any person means at their values in the fit, so `newdata` must then name
+#' people of the fit. Robust errors cluster by person, and [bootstrap_fit()]
+#' resamples people or clusters.
+#'
+#' @param outcome A formula for the outcome.
+#' @param id,time The person and the period, as in `~ person` and `~ year`. Only
+#'   the two-step estimator uses the period.
+#' @param effects `"random"`, or `"mundlak"` to add person means.
+#' @param method `"ml"` or `"2step"`.
+#' @param points The quadrature points to start with for each effect, from 3 to
+#'   100.
+#' @param ... Settings of the optimiser, as in [selection()].
+#' @param person_effects For maximum likelihood: `"correlated"`,
+#'   `"independent"`, or `"outcome"` for no effect in the selection equation.
+#' @param add_points Whether to check the quadrature and add points as needed.
+#' @param start For maximum likelihood, starting values in the order of the
+#'   coefficients.
+#' @param weights,subset As in [lm()]. A weight belongs to a person, so it must
+#'   be the same in all their rows. A frequency weight repeats the person.
+#' @param vcov `"model"`, or `"robust"` for errors clustered by person.
+#' @param cluster `~ g` or `~ g + h`. Each person must lie in one cluster.
+#' @inheritParams selection
+#' @return A fit with the methods in [selfselect-methods]. For maximum
+#'   likelihood, `$points` holds the quadrature points used for each effect.
+#' @references
+#' Mundlak, Y. (1978). On the pooling of time series and cross section data.
+#' *Econometrica*, 46, 69-85.
+#'
+#' Wooldridge, J. M. (1995). Selection corrections for panel data models under
+#' conditional mean independence assumptions. *Journal of Econometrics*, 68,
+#' 115-132.
+#' @examples
+#' works <- works ~ educ + health + children
+#' wage <- lwage ~ educ + health
+#' fit <- heckit_panel(works, wage, workers, id = ~ person, effects = "mundlak")
+#' summary(fit)
+#' coef(update(fit, time = ~ year, method = "2step"), part = "outcome")
+#' @export
+heckit_panel <- function(selection, outcome, data = NULL, id, time = NULL,
+                         effects = c("random", "mundlak"),
+                         method = c("ml", "2step"), points = 7, ...,
+                         person_effects = c(
+                           "correlated", "independent", "outcome"
+                         ),
+                         add_points = TRUE, start = NULL, weights = NULL,
+                         subset = NULL, na.action = getOption("na.action"),
+                         weight_type = c("sampling", "frequency"),
+                         vcov = c("model", "robust"), cluster = NULL) {
+  data <- check_data(data)
+  model <- list(
+    method = check_choice(method, c("ml", "2step")),
+    effects = check_choice(effects, c("random", "mundlak")),
+    person_effects = check_choice(person_effects, person_effect_kinds)
+  )
+  controls <- c(optimiser_controls(...), list(
+    points = rep(check_count(points, "points", 3L, max_points), 2L),
+    refine = check_flag(add_points), start = start
+  ))
+  options <- sample_options(
+    data, enquo(subset), enquo(weights), weight_type, vcov, enquo(cluster),
+    na.action
+  )
+  formulas <- list(
+    selection = check_formula(selection, "selection"),
+    outcome = check_formula(outcome, "outcome")
+  )
+  keys <- list(id = enquo(id), time = enquo(time))
+  sample <- panel_sample(formulas, keys, data, options, model)
+  fit <- if (model$method == "ml") fit_panel_ml else fit_panel_two_step
+  fit(sample, model, controls, match.call())
+}
+
+# Both as the core has them.
+person_effect_kinds <- c("correlated", "independent", "outcome")
+max_points <- 100L
+
+panel_class <- c("selfselect_panel", "selfselect_fit", "list")
+
+panel_layout <- function(equations, errors) {
+  layout <- join_layouts(
+    layout_of(equations$selection$names, "selection", "S:"),
+    layout_of(equations$outcome$names, "outcome", "O:"),
+    layout_of(errors, "error")
+  )
+  index_layout(layout, names(equations))
+}
+
+fit_panel_ml <- function(sample, model, controls, call) {
+  check_panel_variation(sample, model$person_effects)
+  errors <- c("sigma", "rho", "sd_outcome", "sd_selection", "cor_effects")
+  absent <- match(model$person_effects, person_effect_kinds) - 1L
+  layout <- panel_layout(sample$equations, errors[seq_len(5L - absent)])
+  if (!is.null(controls$start)) {
+    controls$start <- check_panel_start(controls$start, layout)
+  }
+  if (model$person_effects == "outcome") controls$points[[1L]] <- 1L
+  result <- run_panel(sample, model, controls, covariance_request(sample))
+  result <- annotate_panel(result, layout)
+  points <- list(points = setNames(result$points, names(sample$equations)))
+  fit <- new_fit(result, sample, layout, call, panel_class, c(model, points))
+  fit$converged <- fit$converged && is.null(result$problems)
+  fit
+}
+
+fit_panel_two_step <- function(sample, model, controls, call) {
+  if (model$person_effects != "correlated" || !is.null(controls$start)) {
+    fail("argument", "`person_effects` and `start` need `method = \"ml\"`.")
+  }
+  suffixes <- sample$panel$periods$names
+  layout <- panel_layout(
+    sample$equations, sub(":$", "", paste0("invMillsRatio:", suffixes))
+  )
+  layout$positions$mills <- unname(layout$errors)
+  layout$parts$outcome <- c(layout$positions$outcome, layout$positions$mills)
+  result <- run_panel(sample, model, controls, covariance_request(sample))
+  result$notes <- certain_periods_note(sample$panel)
+  new_fit(result, sample, layout, call, panel_class, model)
+}
+
+run_panel <- function(sample, model, controls, request) {
+  panel <- sample$panel
+  if (model$method == "ml") {
+    controls$ids <- key_groups(sample, "id")
+    controls$person_effects <-
+      match(model$person_effects, person_effect_kinds) - 1L
+    return(run_core(cpp_fit_panel_ml, sample, controls, request))
+  }
+  controls$probit <- panel$probit
+  controls$periods <- list(
+    of_row = probit_numbers(panel, sample$extras$time, sample$size),
+    count = length(panel$periods$names)
+  )
+  run_core(cpp_fit_panel_two_step, sample, controls, request)
+}
+
+#' @export
+rerun.selfselect_panel <- function(fit, request) {
+  controls <- list(start = coef(fit), points = fit$points, refine = FALSE)
+  run_panel(fit$sample, fit, c(optimiser_controls(), controls), request)
+}
+
+#' @export
+resampled_clusters.selfselect_panel <- function(fit, quosure) {
+  sample <- fit$sample
+  check_nested(NextMethod() %||% person_clusters(sample), sample)
+}
+
+check_panel_start <- function(start, layout) {
+  start <- check_start(start, layout)
+  errors <- setNames(start[layout$errors], names(layout$errors))
+  spreads <- errors[startsWith(names(errors), "sd_")]
+  if (!isTRUE(all(spreads >= 0, abs(errors[-(1:4)]) <= 1))) {
+    fail("argument", c(
+      "`start` must have standard deviations of at least 0, and `cor_effects`",
+      "from -1 to 1."
+    ))
+  }
+  start
+}
+
+# Person effects show only in what people do repeatedly.
+check_panel_variation <- function(sample, person_effects) {
+  count <- function(regime) {
+    ids <- key_groups(sample, "id")
+    tabulate(ids$of_row[rows_in(sample, regime)], ids$count)
+  }
+  seen <- count(selected)
+  if (all(seen < 2L)) {
+    fail("not_identified", c(
+      "No value of `%s` has two selected rows, so person effects cannot be",
+      "told from period errors. Use `selection()`."
+    ), sample$panel$id$label)
+  }
+  if (person_effects != "outcome" && !any(seen > 0L & count(unselected) > 0L)) {
+    fail("not_identified", c(
+      "`%s` never changes within a person, so `sd_selection` is infinite.",
+      "Use `selection()` with `cluster = ~ %s`."
+    ), sample$equations$selection$label, sample$panel$id$label)
+  }
+}
+
+annotate_panel <- function(result, layout) {
+  if (result$status != "converged") {
+    return(result)
+  }
+  errors <- setNames(result$coefficients[layout$errors], names(layout$errors))
+  is_zero <- startsWith(names(errors), "sd_") & errors == 0
+  is_cor <- names(errors) == "cor_effects"
+  at_edge <- is_zero | is_cor & abs(errors) == 1
+  if (any(at_edge)) {
+    result$unknown <- layout$errors[at_edge | is_cor]
+    result$problems <- c(boundary = phrase(
+      c(
+        "The likelihood is highest on a boundary, at %s. That has no standard",
+        "error, and the others take it as known. See `person_effects`."
+      ),
+      listing(paste(names(errors)[at_edge], "=", errors[at_edge]))
+    ))
+  }
+  if (isTRUE(result$sensitivity > 0.01)) {
+    result$problems <- c(result$problems, quadrature = phrase(c(
+      "%d quadrature points are not enough: more could move the results by",
+      "%.2g standard errors."
+    ), max_points, result$sensitivity))
+  }
+  result
+}
+
+certain_periods_note <- function(panel) {
+  certain <- which(panel$periods$offset != 0)
+  if (length(certain) > 0L) {
+    phrase(
+      "Everyone or no one is selected, so there is no probit, in `%s` = %s.",
+      panel$time$label, listing(panel$time$names[certain])
+    )
+  }
+}

@@ -1,0 +1,171 @@
+# The columns that a panel adds to its equations: person means, and a copy of
+# the probit's for each period. All are recipes, as in design-columns.R.
+
+column_fields <- c("names", "assign", "values", "cells", "lookups")
+
+take_columns <- function(equation, which) {
+  equation[column_fields] <- lapply(equation[column_fields], `[`, which)
+  equation
+}
+
+# A column for each of the named `lookups`, read at the rows' `cell`.
+lookup_columns <- function(lookups, cell, assign = 0L) {
+  size <- length(lookups)
+  list(
+    names = names(lookups), assign = rep(assign, size),
+    values = vector("list", size), cells = rep(list(cell), size),
+    lookups = unname(lookups)
+  )
+}
+
+# For each column, its means by `key`, and where it varies.
+column_means <- function(equation, sample, key) {
+  found <- cpp_group_means(equation, key_groups(sample, key), sample, machine())
+  setNames(found, equation$names)
+}
+
+# Mundlak's terms: a named list of each person's means.
+person_means <- function(sample) {
+  outcome <- sample$equations$outcome
+  own <- !outcome$names %in% sample$equations$selection$names
+  columns <- c(
+    column_means(sample$equations$selection, sample, "id"),
+    column_means(take_columns(outcome, own), sample, "id")
+  )
+  columns <- Filter(\(column) column$varies_within, columns)
+  incomplete <- names(Filter(\(column) !column$is_complete, columns))
+  if (length(incomplete) > 0L) {
+    fail("missing", c(
+      "There is no person mean of %s: it varies over time, and is unknown in",
+      "some unselected rows. Drop it, or drop those rows."
+    ), list_names(incomplete))
+  }
+  columns <- Filter(\(column) column$varies_between, columns)
+  if (length(columns) == 0L) {
+    fail("argument", c(
+      "`effects = \"mundlak\"` needs a regressor that varies both within and",
+      "between people."
+    ))
+  }
+  setNames(lapply(columns, `[[`, "means"), sprintf("mean(%s)", names(columns)))
+}
+
+# The means count as one more term.
+means_term <- function(equation) {
+  length(attr(equation$terms, "term.labels")) + 1L
+}
+
+with_person_means <- function(equation, panel, person) {
+  if (is.null(panel$means)) {
+    return(equation)
+  }
+  means <- lookup_columns(panel$means, person, means_term(equation))
+  equation[column_fields] <- Map(c, equation[column_fields], means)
+  check_width(length(equation$names), deparse1(formula(equation$terms)))
+  equation
+}
+
+# Sets `panel$probit`, the equation that each period fits, and makes the
+# selection equation hold the columns of all periods.
+split_probit <- function(sample) {
+  probit <- sample$equations$selection
+  periods <- list(names = "")
+  if (!is.null(sample$panel$time)) {
+    varies <- lapply(
+      column_means(probit, sample, "time"), `[[`, "varies_within"
+    )
+    kept <- unlist(varies) | probit$assign == 0L | !has_intercept(probit)
+    periods <- c(probit_periods(sample), list(columns = which(kept)))
+    check_width(
+      length(periods$names) * sum(kept),
+      paste("a probit for each", sample$panel$time$label)
+    )
+    probit <- take_columns(probit, kept)
+  }
+  sample$panel[c("probit", "periods")] <- list(probit, periods)
+  sample$equations$selection <- by_period(
+    sample$equations$selection, sample$panel, sample$extras$time
+  )
+  sample
+}
+
+# The periods with both choices get the `numbers` from 1, and those with one
+# choice the next. An `offset` makes that choice certain.
+probit_periods <- function(sample) {
+  time <- sample$panel$time
+  has <- function(regime) {
+    rows <- rows_in(sample, regime)
+    tabulate(sample$extras$time[rows], length(time$values)) > 0L
+  }
+  ones <- has(selected)
+  zeros <- has(unselected)
+  both <- ones & zeros
+  if (!any(both)) {
+    fail(
+      "indicator", "`%s` takes one value within each `%s`.",
+      sample$equations$selection$label, time$label
+    )
+  }
+  numbers <- ifelse(both, cumsum(both), sum(both) + 1L)
+  list(
+    names = paste0(time$label, time$names[both]),
+    numbers = replace(numbers, !ones & !zeros, NA), offset = 40 * (ones - zeros)
+  )
+}
+
+probit_numbers <- function(panel, time, size) {
+  if (is.null(time)) rep(1L, size) else panel$periods$numbers[time]
+}
+
+# A dummy for each period that has a probit.
+period_dummies <- function(panel, time, size) {
+  names <- panel$periods$names
+  lookups <- lapply(seq_along(names), function(k) {
+    replace(numeric(length(names) + 1L), k, 1)
+  })
+  columns <- lookup_columns(
+    setNames(lookups, names), probit_numbers(panel, time, size)
+  )
+  c(columns, list(offset = NULL, regime = both_regimes))
+}
+
+by_period <- function(equation, panel, time) {
+  if (is.null(panel$periods$columns)) {
+    return(equation)
+  }
+  dummies <- period_dummies(panel, time)
+  dummies$cell <- dummies$cells[[1L]]
+  blocks <- lapply(panel$periods$columns, function(j) {
+    column <- take_columns(equation, j)[column_fields]
+    block <- interact(c(column, list(cell = column$cells[[1L]])), dummies)
+    size <- length(block$names)
+    block$assign <- rep(column$assign, size)
+    block$cells <- rep(list(block$cell), size)
+    block[column_fields]
+  })
+  equation[column_fields] <- do.call(Map, c(list(c), blocks))
+  equation$offset <- (equation$offset %||% 0) + panel$periods$offset[time]
+  take_columns(equation, order(rep(seq_along(dummies$names), length(blocks))))
+}
+
+# The rows to predict for, with these columns. The equation "mills" picks each
+# row's coefficient on the Mills ratio.
+panel_data <- function(sample, data) {
+  panel <- sample$panel
+  plain <- data$equation
+  time <- function() key_numbers(sample, "time", data)
+  data$equation <- function(name) {
+    if (name == "mills") {
+      return(period_dummies(panel, time(), data$size))
+    }
+    equation <- plain(name)
+    if (identical(equation$names, sample$equations[[name]]$names)) {
+      return(equation)
+    }
+    equation <- with_person_means(
+      equation, panel, key_numbers(sample, "id", data)
+    )
+    if (name == "selection") by_period(equation, panel, time()) else equation
+  }
+  data
+}

@@ -1,0 +1,150 @@
+# A panel's sample: who and when each row is, and what must hold within people.
+
+# `keys` has the quosures `id` and `time`. Their numbers become `extras`.
+panel_sample <- function(formulas, keys, data, options, model) {
+  keys <- Map(read_key, keys, names(keys), list(data))
+  if (is.null(keys$id)) {
+    fail("argument", "`id` must name the person, as in `id = ~ person`.")
+  }
+  keys <- keys[lengths(keys) > 0L]
+  options$extras <- lapply(keys, `[[`, "numbers")
+  options$inputs <- unlist(unname(lapply(keys, `[[`, "inputs")), FALSE)
+  sample <- build_sample(formulas, c(both_regimes, selected), data, options)
+  if (any(sample$counts == 0)) fail_estimate("one_regime", 0L, sample)
+  sample$equations$outcome$family <- "normal"
+  sample$panel <- lapply(keys, `[`, c("label", "terms", "values", "names"))
+  sample <- count_people(sample)
+  sample <- cluster_people(sample, model$method)
+  if (model$effects == "mundlak") sample$panel$means <- person_means(sample)
+  sample$equations <- lapply(
+    sample$equations, with_person_means, sample$panel, sample$extras$id
+  )
+  if (model$method == "2step") split_probit(sample) else sample
+}
+
+# A variable that numbers people or periods, given as a formula, a name or a
+# bare column. Only periods need an order and names.
+read_key <- function(quosure, name, data) {
+  value <- evaluate_argument(quosure, data, name)
+  if (is.null(value)) {
+    return(NULL)
+  }
+  if (!inherits(value, "formula")) {
+    is_name <- is.character(value) && length(value) == 1L
+    value <- rlang::new_formula(
+      NULL, if (is_name) as.name(value) else rlang::quo_get_expr(quosure),
+      rlang::quo_get_env(quosure)
+    )
+  }
+  key <- read_formula(check_formula(value, name, sides = 1L), data)
+  if (length(key$variables) != 1L || !is.null(dim(key$variables[[1L]]))) {
+    fail("argument", "`%s` must name one variable, as in `~ x`.", name)
+  }
+  x <- key$variables[[1L]]
+  values <- unique(x[!is.na(x)])
+  if (name == "time") values <- values[order(values, method = "radix")]
+  list(
+    label = names(key$variables), terms = key$terms, inputs = key$inputs,
+    values = key_values(values),
+    names = if (name == "time") as.character(values) else character(),
+    numbers = match(key_values(x), key_values(values))
+  )
+}
+
+key_values <- function(x) {
+  if (is.factor(x)) as.character(x) else as.vector(strip_class(x))
+}
+
+key_groups <- function(sample, name) {
+  list(
+    of_row = sample$extras[[name]], count = length(sample$panel[[name]]$values)
+  )
+}
+
+# The numbers of the people or periods in the rows to predict for.
+key_numbers <- function(sample, name, data) {
+  key <- sample$panel[[name]]
+  if (is.null(key) || !is.null(data$extras)) {
+    return(data$extras[[name]])
+  }
+  needed <- intersect(all.vars(key$terms), names(sample$columns))
+  absent <- setdiff(needed, names(data$columns))
+  if (length(absent) > 0L) {
+    fail("newdata", "`newdata` lacks %s.", list_names(absent))
+  }
+  x <- evaluate_again(
+    attr(key$terms, "predvars")[[2L]], c(data$columns, sample$constants),
+    key$terms, data$size
+  )
+  numbers <- match(key_values(x), key$values)
+  unseen <- unique(x[is.na(numbers) & !is.na(x)])
+  if (length(unseen) > 0L) {
+    fail(
+      "newdata", "`%s` has a value that the fit has not seen: %s.",
+      key$label, list_values(as.character(unseen))
+    )
+  }
+  numbers
+}
+
+count_people <- function(sample) {
+  rows <- rows_in(sample)
+  firsts <- rows[!duplicated(sample$extras$id[rows])]
+  if (length(firsts) < 2L) {
+    fail("cluster", "`%s` holds only one person.", sample$panel$id$label)
+  }
+  culprit <- varying_person(sample$weights, sample, !is.na(sample$regime))
+  if (!is.null(culprit)) {
+    fail(
+      "weights", "`weights` must be constant within a person, but vary in %s.",
+      culprit
+    )
+  }
+  sample$panel$people <- sample$panel$repeated_people <- length(firsts)
+  if (sample$weight_type == "frequency") {
+    sample$panel$repeated_people <- sum(sample$weights[firsts])
+  }
+  sample
+}
+
+# Describes the first person in whose rows `x` takes several values.
+varying_person <- function(x, sample, rows = rows_in(sample)) {
+  if (is.null(x)) {
+    return(NULL)
+  }
+  x <- .subset(x, rows)
+  person <- sample$extras$id[rows]
+  varying <- person[x != x[match(person, person)]]
+  if (length(varying) > 0L) {
+    id <- sample$panel$id
+    phrase("`%s` = %s", id$label, list_values(id$values[[varying[[1L]]]]))
+  }
+}
+
+person_clusters <- function(sample) {
+  setNames(list(sample$extras$id), sample$panel$id$label)
+}
+
+check_nested <- function(clusters, sample) {
+  for (name in names(clusters)) {
+    culprit <- varying_person(clusters[[name]], sample)
+    if (!is.null(culprit)) {
+      fail(
+        "cluster",
+        "Each person must lie in one cluster, but `%s` varies in %s.",
+        name, culprit
+      )
+    }
+  }
+  clusters
+}
+
+# A person's rows are never independent.
+cluster_people <- function(sample, method) {
+  check_nested(sample$clusters, sample)
+  if (sample$vcov == "robust" || sample$vcov == "model" && method == "2step") {
+    sample$clusters <- person_clusters(sample)
+    sample$vcov <- "cluster"
+  }
+  sample
+}

@@ -1,0 +1,121 @@
+#include "panel/panel_climb.h"
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+namespace selfselect {
+namespace {
+
+constexpr double kRoughTolerance = 1e-4;
+constexpr double kFinalTolerance = 1e-13;
+// The nodes move with the parameters, so the gradient is the value's only up
+// to the error of the quadrature.
+constexpr double kSlack = 0.05;
+constexpr double kLargestSensitivity = 0.01;
+// A rule that is too coarse can keep Newton's method from settling.
+constexpr int kPatience = 20;
+constexpr int kMaxRestarts = 2;
+// Beyond this atanh(rho), the integrand is a step that no rule resolves.
+constexpr double kSteepTheta = 4;
+
+int finer(int points) { return points == 1 ? 1 : points + (points + 1) / 2; }
+
+class Climber {
+ public:
+  Climber(const People& people, NewtonOptions options, double unit,
+          const Executor& executor)
+      : people_(people),
+        options_(std::move(options)),
+        unit_(unit),
+        executor_(executor) {
+    options_.correlations = {people.width() + kTheta};
+    options_.slack = kSlack * unit;
+  }
+
+  // Carries on from the last point, within what is left of the iterations.
+  void climb(double tolerance, int most, PanelAscent& state) const {
+    const std::vector<NodeTile> nodes = product_rule(state.points);
+    const int spent = state.ascent.iterations;
+    NewtonOptions options = options_;
+    options.tolerance = tolerance * unit_;
+    options.max_iterations = std::min(most, options_.max_iterations - spent);
+    state.ascent = maximise(
+        [&](const Vector& at) {
+          return evaluate_panel(people_, nodes, at, executor_);
+        },
+        state.ascent.at, options);
+    state.ascent.iterations += spent;
+    if (std::abs(state.ascent.at[options.correlations[0]]) > kSteepTheta) {
+      state.ascent.status = Status::kBoundary;
+    }
+  }
+
+  // Tries more points in each direction, and returns whether it kept any.
+  bool refine(PanelAscent& state) const {
+    const Points before = state.points;
+    state.sensitivity = 0;
+    for (const int k : {0, 1}) {
+      Points trial = before;
+      trial[k] = finer(before[k]);
+      if (trial == before) continue;
+      const double change = sensitivity(state.ascent, trial);
+      state.sensitivity = std::max(state.sensitivity, change);
+      if (change > kLargestSensitivity)
+        state.points[k] = std::min(trial[k], kMaxPoints);
+    }
+    return state.points != before;
+  }
+
+ private:
+  // The larger of the Newton step that these points call for, in standard
+  // errors, and a bound on the relative change in any standard error.
+  double sensitivity(const Ascent& ascent, const Points& points) const {
+    Evaluation change =
+        evaluate_panel(people_, product_rule(points), ascent.at, executor_);
+    change.information -= ascent.top.information;
+    for (const Index j : options_.fixed) {
+      change.gradient[j] = 0;
+      change.information.row(j).setZero();
+      change.information.col(j).setZero();
+    }
+    const Matrix relative =
+        product(ascent.factor.inverse(), change.information);
+    return std::sqrt(
+        std::max(change.gradient.dot(ascent.factor.solve(change.gradient)),
+                 relative.cwiseProduct(relative.transpose()).sum() / 4));
+  }
+
+  const People& people_;
+  NewtonOptions options_;
+  double unit_;
+  const Executor& executor_;
+};
+
+}  // namespace
+
+PanelAscent climb_panel(const People& people, const Vector& start,
+                        const Quadrature& quadrature, NewtonOptions options,
+                        double unit, const Executor& executor) {
+  const int most = options.max_iterations;
+  const Climber climber(people, std::move(options), unit, executor);
+  PanelAscent state{{}, quadrature.points};
+  state.ascent.at = start;
+  for (int restarts = 0; quadrature.refine;) {
+    const bool may_restart = restarts < kMaxRestarts;
+    climber.climb(kRoughTolerance, may_restart ? kPatience : most, state);
+    if (state.ascent.converged()) {
+      if (climber.refine(state)) continue;
+      break;
+    }
+    if (!may_restart || state.ascent.iterations == most) return state;
+    ++restarts;
+    if (state.ascent.status == Status::kBoundary) state.ascent.at = start;
+    for (int& points : state.points)
+      points = std::min(finer(points), kMaxPoints);
+  }
+  climber.climb(kFinalTolerance, most, state);
+  return state;
+}
+
+}  // namespace selfselect

@@ -1,0 +1,31 @@
+// Climbs a panel's likelihood, adding quadrature points until more of them
+// would change nothing that matters.
+#pragma once
+
+#include <vector>
+
+#include "panel/panel_likelihood.h"
+
+namespace selfselect {
+
+constexpr int kMaxPoints = 100;
+
+struct Quadrature {
+  Points points;  // One point for f means that there is no such effect.
+  bool refine;    // Whether points may be added.
+};
+
+struct PanelAscent {
+  Ascent ascent;
+  Points points;
+  // A bound, in standard errors, on how far more points would move any
+  // estimate or standard error. NaN if it was not checked.
+  double sensitivity = NAN;
+};
+
+// `options` needs only its iteration limit and its fixed parameters.
+PanelAscent climb_panel(const People& people, const Vector& start,
+                        const Quadrature& quadrature, NewtonOptions options,
+                        double unit, const Executor& executor);
+
+}  // namespace selfselect
