@@ -99,11 +99,12 @@ heckit_panel <- function(selection, outcome, data = NULL, id, time = NULL,
   model <- list(
     method = check_choice(method, c("ml", "2step")),
     effects = check_choice(effects, c("random", "mundlak")),
-    person_effects = check_choice(person_effects, person_effect_kinds)
+    person_effects = check_choice(person_effects, person_effect_kinds),
+    add_points = check_flag(add_points)
   )
   controls <- c(optimiser_controls(...), list(
     points = rep(check_count(points, "points", 3L, max_points), 2L),
-    refine = check_flag(add_points), start = start
+    refine = add_points, start = start
   ))
   options <- sample_options(
     data, enquo(subset), enquo(weights), weight_type, vcov, enquo(cluster),
@@ -145,6 +146,9 @@ fit_panel_ml <- function(sample, model, controls, call) {
   if (model$person_effects == "outcome") controls$points[[1L]] <- 1L
   result <- run_panel(sample, model, controls, covariance_request(sample))
   result <- annotate_panel(result, layout)
+  if (result$status == "stalled" && !model$add_points) {
+    result$notes <- "Too few `points` can stall the climb."
+  }
   points <- list(points = setNames(result$points, names(sample$equations)))
   fit <- new_fit(result, sample, layout, call, panel_class, c(model, points))
   fit$converged <- fit$converged && is.null(result$problems)
@@ -184,7 +188,10 @@ run_panel <- function(sample, model, controls, request) {
 
 #' @export
 rerun.selfselect_panel <- function(fit, request) {
-  controls <- list(start = coef(fit), points = fit$points, refine = FALSE)
+  controls <- list(
+    start = coef(fit), points = fit$points,
+    refine = fit$add_points && request$wanted == "bootstrap"
+  )
   run_panel(fit$sample, fit, c(optimiser_controls(), controls), request)
 }
 

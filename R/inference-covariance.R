@@ -54,10 +54,12 @@ clip_negative <- function(covariance) {
   tcrossprod(scale * root)
 }
 
-# Each row's weighted effect on the coefficients, for the rows in use.
+# Each row's weighted effect on the coefficients, for the rows in use. In a
+# panel, a person's first row has the effect of all their rows.
 influence_values <- function(fit) {
   sample <- fit$sample
   each_row <- list(of_row = seq_len(sample$size), count = sample$size)
+  if (!is.null(sample$panel)) each_row$of_row <- first_rows(sample)
   result <- rerun(fit, list(wanted = "rows", groups = list(each_row)))
   if (is.null(result$influence)) {
     fail("convergence", "A fit that has not converged has no influence values.")

@@ -65,19 +65,16 @@ fitted_values.selfselect_schooling <- function(fit, part) {
 #' @export
 update.selfselect_schooling <- function(object, formula., ...,
                                         evaluate = TRUE) {
-  call <- object$call
   changes <- as.list(match.call(expand.dots = FALSE)$...)
   stems <- earnings_stems(object)
   if (!missing(formula.)) changes[stems] <- list(formula.)
-  for (name in names(changes)) {
-    value <- changes[[name]]
-    if (name %in% c("choice", stems) && !is.null(value)) {
-      old <- formula(terms(object, part = name))
-      value <- update(old, eval(value, parent.frame()))
-    }
-    call[[name]] <- value
+  for (name in intersect(names(changes), c("choice", stems))) {
+    new <- eval(changes[[name]], parent.frame())
+    old <- formula(terms(object, part = name))
+    if (!is.null(new)) changes[[name]] <- update(old, new)
   }
-  if (evaluate) eval(call, parent.frame()) else call
+  arguments <- c(list(object), changes, evaluate = evaluate)
+  do.call(update.selfselect_fit, arguments, envir = parent.frame())
 }
 
 #' @export

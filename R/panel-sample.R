@@ -121,6 +121,12 @@ varying_person <- function(x, sample, rows = rows_in(sample)) {
   }
 }
 
+# For each row, the first that the fit uses of the same person.
+first_rows <- function(sample) {
+  rows <- rows_in(sample)
+  rows[match(sample$extras$id, sample$extras$id[rows])]
+}
+
 person_clusters <- function(sample) {
   setNames(list(sample$extras$id), sample$panel$id$label)
 }

@@ -54,15 +54,19 @@ double largest(const Vector& values, const std::vector<Index>& positions) {
 }
 
 // Moves along the step, shortened until the objective does not fall.
-bool search_line(const Objective& objective, const Vector& step,
+bool search_line(const Objective& objective, const Direction& direction,
                  const NewtonOptions& options, Ascent& ascent) {
+  const Vector& step = direction.step;
+  // Slack alone would let steps cycle, so it comes with a demand for a gain.
+  const double gain = options.slack > 0 ? direction.decrement / 4 : 0;
   const double rounding = 1e-13 * (1 + std::abs(ascent.top.value));
   double fraction = std::min(
       1.0, kLongestCorrelationStep / largest(step, options.correlations));
   for (int halving = 0; halving < kMaxHalvings; ++halving) {
     Vector trial = ascent.at + fraction * step;
     Evaluation there = objective(trial);
-    if (there.value >= ascent.top.value - rounding - options.slack &&
+    if (there.value >=
+            ascent.top.value + fraction * gain - rounding - options.slack &&
         there.information.diagonal().allFinite()) {
       ascent.at = std::move(trial);
       ascent.top = std::move(there);
@@ -89,6 +93,7 @@ Ascent maximise(const Objective& objective, const Vector& start,
   Ascent ascent;
   ascent.at = start;
   ascent.top = objective(start);
+  double highest = ascent.top.value;
   while (std::isfinite(ascent.top.value)) {
     Direction direction = find_direction(ascent.top, options.fixed);
     if (!std::isfinite(direction.decrement)) break;
@@ -100,8 +105,10 @@ Ascent maximise(const Objective& objective, const Vector& start,
       ascent.status = Status::kIterationLimit;
       break;
     }
-    if (!search_line(objective, direction.step, options, ascent)) break;
+    if (!search_line(objective, direction, options, ascent)) break;
     ++ascent.iterations;
+    highest = std::max(highest, ascent.top.value);
+    if (options.slack > 0 && ascent.top.value < highest - options.slack) break;
     if (largest(ascent.at, options.correlations) > kBoundary) {
       ascent.status = Status::kBoundary;
       break;

@@ -13,11 +13,14 @@ constexpr double kFinalTolerance = 1e-13;
 // to the error of the quadrature.
 constexpr double kSlack = 0.05;
 constexpr double kLargestSensitivity = 0.01;
-// A rule that is too coarse can keep Newton's method from settling.
-constexpr int kPatience = 20;
-constexpr int kMaxRestarts = 2;
+// A rule that is too coarse stalls Newton's method, or keeps it from settling
+// within this many iterations.
+constexpr int kPatience = 25;
 // Beyond this atanh(rho), the integrand is a step that no rule resolves.
 constexpr double kSteepTheta = 4;
+
+// Person effects this many times sigma swamp the pooled start's slopes.
+constexpr double kDominantEffect = 4;
 
 int finer(int points) { return points == 1 ? 1 : points + (points + 1) / 2; }
 
@@ -98,19 +101,26 @@ PanelAscent climb_panel(const People& people, const Vector& start,
                         const Quadrature& quadrature, NewtonOptions options,
                         double unit, const Executor& executor) {
   const int most = options.max_iterations;
-  const Climber climber(people, std::move(options), unit, executor);
+  const Climber climber(people, options, unit, executor);
   PanelAscent state{{}, quadrature.points};
   state.ascent.at = start;
-  for (int restarts = 0; quadrature.refine;) {
-    const bool may_restart = restarts < kMaxRestarts;
-    climber.climb(kRoughTolerance, may_restart ? kPatience : most, state);
+  if (start.tail(2).norm() > kDominantEffect) {
+    // Until the slopes are right, a free rho would run off to fit their error.
+    options.fixed.push_back(people.width() + kTheta);
+    Climber(people, options, unit, executor)
+        .climb(kRoughTolerance, kPatience, state);
+  }
+  while (quadrature.refine) {
+    climber.climb(kRoughTolerance, kPatience, state);
     if (state.ascent.converged()) {
       if (climber.refine(state)) continue;
       break;
     }
-    if (!may_restart || state.ascent.iterations == most) return state;
-    ++restarts;
-    if (state.ascent.status == Status::kBoundary) state.ascent.at = start;
+    const bool is_hopeless = state.ascent.status == Status::kBoundary ||
+                             !std::isfinite(state.ascent.top.value);
+    const bool is_spent =
+        state.ascent.iterations == most || state.points[1] == kMaxPoints;
+    if (is_hopeless || is_spent) return state;
     for (int& points : state.points)
       points = std::min(finer(points), kMaxPoints);
   }

@@ -1,0 +1,203 @@
+panel <- draw_panel(1)
+
+estimators <- list(
+  ml = \(data, ...) panel_of(data, ...),
+  mundlak = \(data, ...) panel_of(data, effects = "mundlak", ...),
+  pooled = \(data, ...) panel_of(data, method = "2step", ...),
+  wooldridge = function(data, ...) {
+    panel_of(data, time = ~year, effects = "mundlak", method = "2step", ...)
+  }
+)
+
+test_that("the two-step solves Wooldridge's moments, with their sandwich", {
+  weights <- panel$copies
+  means <- cbind(ave(panel$x, panel$id), ave(panel$z, panel$id))
+  dummies <- model.matrix(~ 0 + factor(year), panel)
+  z <- cbind(1, panel$x, panel$z, means)
+  z <- z[, rep(1:5, 4)] * dummies[, rep(1:4, each = 5)]
+  moments <- function(theta) {
+    h <- plain_control(z %*% theta[1:20], panel$s)
+    w <- cbind(1, panel$x, means, dummies * h)
+    e <- ifelse(panel$s == 1, panel$y - w %*% theta[21:28], 0)
+    weights * cbind(z * h, w * e)
+  }
+  fit <- estimators$wooldridge(panel, weights = copies, cluster = ~town)
+  expect_close_matrix(
+    vcov(fit), stacked_covariance(moments, coef(fit), panel$town)
+  )
+  weights <- 1
+  fit <- estimators$wooldridge(panel)
+  expect_close_matrix(
+    vcov(fit), stacked_covariance(moments, coef(fit), panel$id)
+  )
+  expect_equal(model.matrix(fit, "selection"), z, ignore_attr = TRUE)
+  expect_equal(
+    c(model.matrix(fit) %*% coef(fit, "outcome")), unname(fitted(fit))
+  )
+})
+
+test_that("without periods, the two-step is Heckman's, clustered by person", {
+  fit <- estimators$pooled(panel)
+  heckman <- heckit(s ~ x + z, y ~ x, panel, cluster = ~id)
+  expect_equal(coef(fit), coef(heckman)[1:6])
+  expect_equal(vcov(fit), vcov(heckman)[1:6, 1:6])
+})
+
+test_that("a period in which everyone is selected needs no correction", {
+  first <- panel$year == 2001
+  panel$s[first] <- 1
+  panel$y[first] <- 1 + panel$x[first] + panel$z[first]
+  fit <- heckit_panel(
+    s ~ x + z + factor(year), y ~ x + factor(year), panel, id, year,
+    method = "2step"
+  )
+  expect_true(fit$converged && !anyNA(vcov(fit)))
+  expect_match(fit$notes, "no probit, in `year` = 2001")
+  expect_true(all(predict(fit, panel[first, ], type = "response") == 1))
+  expect_equal(mean(residuals(fit)[first]), 0)
+})
+
+test_that("person means use all of a person's rows, in both equations", {
+  panel$fixed <- panel$town^2
+  by_hand <- transform(panel, mx = ave(x, id), mz = ave(z, id))
+  fit <- heckit_panel(
+    s ~ x + z + poly(fixed, 2), y ~ x, panel, ~id, effects = "mundlak"
+  )
+  expected <- heckit_panel(
+    s ~ x + z + poly(fixed, 2) + mx + mz, y ~ x + mx + mz, by_hand, ~id
+  )
+  expect_same_fit(fit, expected)
+  means <- startsWith(names(coef(fit)), "mean(")
+  tests <- diagnostics(fit)
+  expect_equal(
+    tests$statistic[tests$test == "Person means (Wald)"],
+    sum(coef(fit)[means] * solve(vcov(fit)[means, means], coef(fit)[means]))
+  )
+  expect_equal(
+    marginal_effects(fit, "conditional", variables = "x"),
+    marginal_effects(expected, "conditional", variables = "x"), tolerance = 1e-6
+  )
+  expect_failure_of(predict(fit, transform(panel, id = "q")), "newdata", "`id`")
+})
+
+for (name in names(estimators)) {
+  estimator <- estimators[[name]]
+  fit <- estimator(panel)
+
+  test_that(paste(name, "ignores order, ids, threads and dropped rows"), {
+    sorted <- panel[order(panel$id, panel$year), ]
+    expect_same_fit(estimator(transform(sorted, id = factor(id))), fit)
+    spoilt <- rbind(
+      transform(panel[1:9, ], x = NA), transform(panel[1:9, ], id = NA), panel
+    )
+    expect_same_fit(estimator(spoilt), fit)
+    expect_same_fit(
+      estimator(panel, subset = town > 2), estimator(panel[panel$town > 2, ])
+    )
+    withr::local_options(selfselect.threads = 1)
+    expect_identical(vcov(estimator(panel)), vcov(fit))
+  })
+
+  test_that(paste(name, "ignores units and shifts"), {
+    moved <- estimator(transform(panel, x = x + 1e6, z = z * 1e-8, y = y * 1e8))
+    slopes <- !startsWith(names(coef(fit)), "(Intercept)")
+    expect_equal(
+      tidy(moved)$statistic[slopes], tidy(fit)$statistic[slopes],
+      tolerance = 1e-6
+    )
+  })
+
+  test_that(paste(name, "takes frequency weights as repeated people"), {
+    repeated <- panel[rep(seq_len(nrow(panel)), panel$copies), ]
+    repeated$id <- paste(repeated$id, sequence(panel$copies))
+    for (more in list(NULL, list(vcov = "robust"), list(cluster = ~town))) {
+      given <- list(panel, weights = ~copies, weight_type = "frequency")
+      weighted <- do.call(estimator, c(given, more))
+      expected <- do.call(estimator, c(list(repeated), more))
+      expect_same_fit(weighted, expected)
+      expect_equal(glance(weighted), glance(expected), tolerance = 1e-7)
+    }
+  })
+
+  test_that(paste(name, "predicts alike on its own and on new data"), {
+    seen <- which(panel$s == 1)[1:5]
+    own <- predict(fit, type = "conditional", se.fit = TRUE)
+    expect_equal(
+      predict(fit, panel[seen, ], type = "conditional", se.fit = TRUE),
+      lapply(own, \(x) x[seen, ])
+    )
+    slopes <- numDeriv::jacobian(function(theta) {
+      fit$coefficients[] <- theta
+      predict(fit, panel[seen, ], type = "conditional")[, 2L]
+    }, coef(fit), method.args = list(r = 2))
+    expect_equal(
+      unname(own$se.fit[seen, 2L]),
+      sqrt(rowSums(slopes %*% vcov(fit) * slopes)),
+      tolerance = 1e-6
+    )
+    expect_identical(nrow(augment(fit)), nrow(model.frame(fit)))
+    expect_identical(summary(unserialize(serialize(fit, NULL))), summary(fit))
+  })
+}
+
+test_that("offsets shift their coefficients", {
+  for (method in c("ml", "2step")) {
+    fit <- heckit_panel(
+      s ~ x + z + offset(z / 2), y ~ x + offset(2 * x), panel, "id",
+      method = method
+    )
+    fit$coefficients[c(3, 5)] <- coef(fit)[c(3, 5)] + c(0.5, 2)
+    expect_same_fit(fit, panel_of(panel, method = method), 1e-6)
+  }
+})
+
+test_that("the bootstrap and sandwich treat people, not rows, as independent", {
+  tied <- draw_panel(8, people = 400, sd_outcome = 3, rho = 0)
+  for (estimator in estimators[c("ml", "wooldridge")]) {
+    fit <- estimator(tied, vcov = "robust")
+    ratio <- stdEr(bootstrap_fit(estimator(tied), 200, seed = 1)) / stdEr(fit)
+    expect_lt(max(abs(log(ratio))), 0.3)
+  }
+  weighted <- estimators$pooled(
+    tied, weights = 3 * copies, weight_type = "frequency"
+  )
+  ratio <- stdEr(bootstrap_fit(weighted, 300, seed = 1)) / stdEr(weighted)
+  expect_lt(max(abs(log(ratio))), 0.2)
+  expect_failure_of(bootstrap_fit(fit, cluster = ~year), "cluster", "`year`")
+  skip_if_not_installed("sandwich")
+  people <- length(unique(tied$id))
+  expect_close_matrix(sandwich::vcovHC(fit) * people / (people - 1), vcov(fit))
+})
+
+test_that("bad panels get errors that name the cause", {
+  refuses <- function(kind, pattern, data = panel, ...) {
+    expect_failure_of(panel_of(data, ...), kind, pattern)
+  }
+  refuses("weights", "constant within a person", weights = year)
+  refuses("cluster", "`year` varies in `id`", cluster = ~year)
+  refuses("argument", "from 3 to 100", points = 1e9)
+  refuses("argument", "`time` must name one", time = ~ year + town)
+  refuses("argument", "`cor_effects`", start = replace(rep(0.5, 10), 10, 2))
+  refuses("argument", "need `method", method = "2step", start = 1)
+  refuses("cluster", "one person", transform(panel, id = 1))
+  refuses("not_identified", "two selected", transform(panel, id = seq_along(x)))
+  refuses(
+    "not_identified", "never changes", transform(panel, id = paste(id, s))
+  )
+  refuses("indicator", "within each `s`", time = ~s, method = "2step")
+  expect_failure_of(heckit_panel(s ~ z, y ~ x, panel), "argument", "`id`")
+  expect_failure_of(heckit_panel(s ~ z, y ~ x, panel, ~who), "not_found", "who")
+  panel$tenure <- ifelse(panel$s == 1, panel$year, NA)
+  expect_failure_of(
+    heckit_panel(s ~ z, y ~ tenure, panel, ~id, effects = "mundlak"),
+    "missing", "`tenure`"
+  )
+  expect_failure_of(
+    heckit_panel(s ~ town, y ~ 1, panel, ~id, effects = "mundlak"),
+    "argument", "varies"
+  )
+})
+
+test_that("the summary describes the panel", {
+  expect_snapshot(print(summary(estimators$mundlak(panel)), digits = 3))
+})
