@@ -52,7 +52,7 @@ read_key <- function(quosure, name, data) {
 }
 
 key_values <- function(x) {
-  if (is.factor(x)) as.character(x) else as.vector(strip_class(x))
+  if (is.factor(x)) as.character(x) else as.vector(unclass(x))
 }
 
 key_groups <- function(sample, name) {

@@ -71,10 +71,13 @@ for (peer in names(peers)) {
   )
 }
 
+# Standard errors shrink as people are added, so the check may add points.
 for (people in c(2e4, 2e5)) {
   larger <- simulate_panel(people)
+  longer <- seconds(\() ours(larger))
+  points <- paste(attr(longer, "value")$points, collapse = " by ")
   report(
-    "Panel ML", nrow(larger), seconds(\() ours(larger)),
+    sprintf("Panel ML (%s points)", points), nrow(larger), longer,
     "Our time on 12,000 rows, scaled", time * people / 2000
   )
 }

@@ -7,7 +7,7 @@ draw_economy <- function(seed, n = 600, share = 0.5) {
     x = rnorm(n), z = rnorm(n), z2 = rnorm(n), a = rnorm(n), b = rnorm(n),
     g = sample(c("north", "east", "south"), n, TRUE), count = rpois(n, 3),
     person = (seq_len(n) - 1L) %/% 4L, period = rep_len(1:4, n),
-    copies = sample(3, n, TRUE)
+    copies = rep(sample(3, n, TRUE), each = 4L)[seq_len(n)]
   )
   effects <- matrix(rnorm(2 * n), n)[d$person + 1L, , drop = FALSE] / 2
   v <- 0.87 * rnorm(n) + effects[, 1]
@@ -61,6 +61,16 @@ estimators <- list(
     two_equations(heckit, inst = inst)(data, terms, ...)
   },
   type_3 = two_equations(selection, choice = "hours", type = 3),
+  panel_ml = two_equations(
+    heckit_panel, id = ~person, person_effects = "independent"
+  ),
+  panel_two_step = two_equations(heckit_panel, id = ~person, method = "2step"),
+  schooling = function(data, terms = "x", ...) {
+    rlang::inject(willis_rosen(
+      on_terms("s", terms, "z"), on_terms("y", terms, "a", "b", "z2"),
+      on_terms("growth", terms, "a", "b", "z2"), data, ...
+    ))
+  },
   probit = one_equation(probit, "s"),
   logit = one_equation(binaryChoice, "s", link = "logit"),
   censored = one_equation(censored_reg, "y"),

@@ -1,6 +1,6 @@
 panel <- draw_panel(1)
 
-estimators <- list(
+variants <- list(
   ml = \(data, ...) panel_of(data, ...),
   mundlak = \(data, ...) panel_of(data, effects = "mundlak", ...),
   pooled = \(data, ...) panel_of(data, method = "2step", ...),
@@ -21,12 +21,12 @@ test_that("the two-step solves Wooldridge's moments, with their sandwich", {
     e <- ifelse(panel$s == 1, panel$y - w %*% theta[21:28], 0)
     weights * cbind(z * h, w * e)
   }
-  fit <- estimators$wooldridge(panel, weights = copies, cluster = ~town)
+  fit <- variants$wooldridge(panel, weights = copies, cluster = ~town)
   expect_close_matrix(
     vcov(fit), stacked_covariance(moments, coef(fit), panel$town)
   )
   weights <- 1
-  fit <- estimators$wooldridge(panel)
+  fit <- variants$wooldridge(panel)
   expect_close_matrix(
     vcov(fit), stacked_covariance(moments, coef(fit), panel$id)
   )
@@ -37,7 +37,7 @@ test_that("the two-step solves Wooldridge's moments, with their sandwich", {
 })
 
 test_that("without periods, the two-step is Heckman's, clustered by person", {
-  fit <- estimators$pooled(panel)
+  fit <- variants$pooled(panel)
   heckman <- heckit(s ~ x + z, y ~ x, panel, cluster = ~id)
   expect_equal(coef(fit), coef(heckman)[1:6])
   expect_equal(vcov(fit), vcov(heckman)[1:6, 1:6])
@@ -80,8 +80,8 @@ test_that("person means use all of a person's rows, in both equations", {
   expect_failure_of(predict(fit, transform(panel, id = "q")), "newdata", "`id`")
 })
 
-for (name in names(estimators)) {
-  estimator <- estimators[[name]]
+for (name in names(variants)) {
+  estimator <- variants[[name]]
   fit <- estimator(panel)
 
   test_that(paste(name, "ignores order, ids, threads and dropped rows"), {
@@ -153,12 +153,12 @@ test_that("offsets shift their coefficients", {
 
 test_that("the bootstrap and sandwich treat people, not rows, as independent", {
   tied <- draw_panel(8, people = 400, sd_outcome = 3, rho = 0)
-  for (estimator in estimators[c("ml", "wooldridge")]) {
+  for (estimator in variants[c("ml", "wooldridge")]) {
     fit <- estimator(tied, vcov = "robust")
     ratio <- stdEr(bootstrap_fit(estimator(tied), 200, seed = 1)) / stdEr(fit)
     expect_lt(max(abs(log(ratio))), 0.3)
   }
-  weighted <- estimators$pooled(
+  weighted <- variants$pooled(
     tied, weights = 3 * copies, weight_type = "frequency"
   )
   ratio <- stdEr(bootstrap_fit(weighted, 300, seed = 1)) / stdEr(weighted)
@@ -199,5 +199,5 @@ test_that("bad panels get errors that name the cause", {
 })
 
 test_that("the summary describes the panel", {
-  expect_snapshot(print(summary(estimators$mundlak(panel)), digits = 3))
+  expect_snapshot(print(summary(variants$mundlak(panel)), digits = 3))
 })

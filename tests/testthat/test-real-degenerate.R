@@ -30,7 +30,7 @@ for_estimators("partial separation spares the rest", function(fit_to) {
   expect_false(fit$converged)
   expect_true(all(is.finite(slopes(fit))))
   expect_true(is.na(slopes(fit, "barredTRUE")[1, 2]))
-}, except = no_choice)
+}, except = c(no_choice, "schooling"))
 
 for_estimators("complete separation is refused", function(fit_to) {
   expect_failure_of(fit_to(economy, c("x", "hours")), "separation", "`hours`")
