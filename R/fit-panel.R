@@ -50,7 +50,8 @@
 #' hold any person means at their values in the fit, so `newdata` must then name
 #' people of the fit. Robust errors cluster by person, and [bootstrap_fit()]
 #' resamples people or clusters. For the sandwich package, a person's scores all
-#' lie in their first row, so only clusters that contain whole people make sense.
+#' lie in their first row, so only clusters that contain whole people make
+#' sense.
 #'
 #' @param outcome A formula for the outcome.
 #' @param id,time The person and the period, as in `~ person` and `~ year`. Only

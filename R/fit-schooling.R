@@ -173,7 +173,7 @@ reduced_form <- function(formulas, data) {
     variable_labels(terms[[name]])[attr(terms[[name]], "offset")]
   }
   labels <- c(
-    "1", unlist(lapply(terms, attr, "term.labels")), offsets("choice"),
+    unlist(lapply(terms, attr, "term.labels")), offsets("choice"),
     sub("^offset", "I", offsets("growth"))
   )
   env <- environment(formulas$choice)
@@ -182,6 +182,7 @@ reduced_form <- function(formulas, data) {
     outside <- setdiff(all.vars(formula), names(data))
     env <- list2env(find_inputs(outside, NULL, environment(formula)), NULL, env)
   }
+  if (length(labels) == 0L) labels <- "1"
   right <- str2lang(paste(unique(labels), collapse = " + "))
   rlang::new_formula(formulas$choice[[2L]], right, env)
 }

@@ -128,7 +128,8 @@ for everyone is left out. \code{\link[=diagnostics]{diagnostics()}} tests the me
 Predictions average over the person effects. They and \code{\link[=marginal_effects]{marginal_effects()}}
 hold any person means at their values in the fit, so \code{newdata} must then name
 people of the fit. Robust errors cluster by person, and \code{\link[=bootstrap_fit]{bootstrap_fit()}}
-resamples people or clusters.
+resamples people or clusters. For the sandwich package, a person's scores all
+lie in their first row, so only clusters that contain whole people make sense.
 }
 
 \examples{

@@ -8,8 +8,8 @@ namespace selfselect {
 namespace {
 
 struct Range {
-  double low = INFINITY;
-  double high = -INFINITY;
+  double low = HUGE_VAL;
+  double high = -HUGE_VAL;
 
   void add(double x) {
     low = std::min(low, x);
