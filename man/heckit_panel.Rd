@@ -129,7 +129,8 @@ Predictions average over the person effects. They and \code{\link[=marginal_effe
 hold any person means at their values in the fit, so \code{newdata} must then name
 people of the fit. Robust errors cluster by person, and \code{\link[=bootstrap_fit]{bootstrap_fit()}}
 resamples people or clusters. For the sandwich package, a person's scores all
-lie in their first row, so only clusters that contain whole people make sense.
+lie in their first row, so only clusters that contain whole people make
+sense.
 }
 
 \examples{

@@ -140,6 +140,21 @@ for (name in names(variants)) {
   })
 }
 
+test_that("a factor equals its dummies", {
+  panel <- draw_panel(9, people = 600)
+  panel$job <- factor(seq_len(nrow(panel)) %% 7)
+  panel$dummies <- model.matrix(~job, panel)[, -1L]
+  for (method in c("ml", "2step")) {
+    fit_on <- function(term) {
+      heckit_panel(
+        reformulate(c("z", term), "s"), reformulate(c("x", term), "y"),
+        panel, ~id, ~year, "mundlak", method, vcov = "robust"
+      )
+    }
+    expect_same_fit(fit_on("job"), fit_on("dummies"), 1e-6)
+  }
+})
+
 test_that("offsets shift their coefficients", {
   for (method in c("ml", "2step")) {
     fit <- heckit_panel(
