@@ -81,3 +81,9 @@ for (people in c(2e4, 2e5)) {
     "Our time on 12,000 rows, scaled", time * people / 2000
   )
 }
+report(
+  "Panel ML (fixed 7 by 7 points)", nrow(larger),
+  seconds(\() ours(larger, add_points = FALSE)),
+  "Our time on 12,000 rows, scaled",
+  seconds(\() ours(data, add_points = FALSE)) * nrow(larger) / nrow(data)
+)
