@@ -33,6 +33,22 @@ cpp_sum_gradients <- function(terms, weights, machine) {
     .Call(`_selfselect_cpp_sum_gradients`, terms, weights, machine)
 }
 
+cpp_group_means <- function(equation, groups, sample, machine) {
+    .Call(`_selfselect_cpp_group_means`, equation, groups, sample, machine)
+}
+
+cpp_fit_panel_ml <- function(sample, controls, request, machine) {
+    .Call(`_selfselect_cpp_fit_panel_ml`, sample, controls, request, machine)
+}
+
+cpp_fit_panel_two_step <- function(sample, controls, request, machine) {
+    .Call(`_selfselect_cpp_fit_panel_two_step`, sample, controls, request, machine)
+}
+
+cpp_fit_schooling <- function(sample, controls, request, machine) {
+    .Call(`_selfselect_cpp_fit_schooling`, sample, controls, request, machine)
+}
+
 cpp_fit_margin <- function(sample, controls, request, machine) {
     .Call(`_selfselect_cpp_fit_margin`, sample, controls, request, machine)
 }

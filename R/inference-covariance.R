@@ -22,7 +22,10 @@ cluster_groups <- function(sample, clusters = sample$clusters) {
     if (present < 2L) {
       fail("cluster", "`%s` has one cluster; at least two are needed.", name)
     }
-    list(of_row = numbers, count = count, present = present)
+    repeats <- sample$weight_type == "frequency" &&
+      identical(present, sample$panel$people)
+    if (repeats) present <- sample$panel$repeated_people
+    list(of_row = numbers, count = count, present = present, repeats = repeats)
   })
 }
 
@@ -49,10 +52,12 @@ clip_negative <- function(covariance) {
   tcrossprod(scale * root)
 }
 
-# Each row's weighted effect on the coefficients, for the rows in use.
+# Each row's weighted effect on the coefficients, for the rows in use. In a
+# panel, a person's first row has the effect of all their rows.
 influence_values <- function(fit) {
   sample <- fit$sample
   each_row <- list(of_row = seq_len(sample$size), count = sample$size)
+  if (!is.null(sample$panel)) each_row$of_row <- first_rows(sample)
   result <- rerun(fit, list(wanted = "rows", groups = list(each_row)))
   if (is.null(result$influence)) {
     fail("convergence", "A fit that has not converged has no influence values.")
@@ -84,6 +89,6 @@ describe_covariance <- function(fit) {
   counts <- fit$cluster_counts[seq_along(sample$clusters)]
   paste(
     "Standard errors clustered by",
-    listing(sprintf("%s (%d clusters)", names(counts), counts))
+    listing(sprintf("%s (%.0f clusters)", names(counts), counts))
   )
 }
