@@ -44,7 +44,7 @@ new_equation <- function(frame, regime) {
     response = if (has_response) variables[[1L]],
     observed = if (has_response) variables[[1L]],
     offset = total_offset(terms, variables),
-    offsets = variables[attr(terms, "offset")],
+    shifts = variables[attr(terms, "offset")],
     regressors = regressors
   )
 }
@@ -84,7 +84,7 @@ right_side <- function(equation) {
 equation_on <- function(equation, columns, sample, size) {
   terms <- equation$terms
   variables <- rlang::rep_named(variable_labels(terms), list(NULL))
-  known <- c(equation$regressors, equation$offsets)
+  known <- c(equation$regressors, equation$shifts)
   for (k in right_side(equation)) {
     label <- names(variables)[[k]]
     inputs <- all.vars(attr(terms, "variables")[[k + 1L]])

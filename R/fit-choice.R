@@ -52,13 +52,13 @@ binaryChoice <- function(formula, data = NULL, weights = NULL, subset = NULL,
   if (check_choice(method, c("ML", "model.frame")) == "model.frame") {
     return(sample_frame(sample))
   }
-  fit_choice(sample, match.call(), start, optimiser_controls(...))
+  fit_choice(sample, own_call(), start, optimiser_controls(...))
 }
 
 #' @rdname binaryChoice
 #' @export
 probit <- function(formula, data = NULL, ...) {
-  with_call(binaryChoice(formula, data, link = "probit", ...), match.call())
+  with_call(binaryChoice(formula, data, link = "probit", ...), own_call())
 }
 
 link_of <- function(cdf) {

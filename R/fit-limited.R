@@ -35,7 +35,7 @@ truncated_reg <- function(formula, data = NULL, left = -Inf, right = Inf,
   )
   limits <- list(left = enquo(left), right = enquo(right))
   sample <- limited_sample("truncated", formula, data, limits, options)
-  fit_limited(sample, match.call(), start, optimiser_controls(...))
+  fit_limited(sample, own_call(), start, optimiser_controls(...))
 }
 
 #' @rdname truncated_reg
@@ -52,7 +52,7 @@ censored_reg <- function(formula, data = NULL, left = 0, right = Inf,
   )
   limits <- list(left = enquo(left), right = enquo(right))
   sample <- limited_sample("censored", formula, data, limits, options)
-  fit_limited(sample, match.call(), start, optimiser_controls(...))
+  fit_limited(sample, own_call(), start, optimiser_controls(...))
 }
 
 # A censored sample's regimes are its censored rows and the rest.

@@ -126,7 +126,7 @@ mte <- function(selection, outcome, data = NULL,
   sample$equations$selection$family <- check_choice(link, c("probit", "logit"))
   controls$varying <- varying_slopes(sample$equations$outcome, restricted)
   controls$is_ml <- uses_ml(estimator, method, sample, restricted)
-  fit_mte(sample, controls, match.call())
+  fit_mte(sample, controls, own_call())
 }
 
 mte_controls <- function(method, bw, bw_residual, degree, knots) {

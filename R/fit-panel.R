@@ -119,7 +119,7 @@ heckit_panel <- function(selection, outcome, data = NULL, id, time = NULL,
   keys <- list(id = enquo(id), time = enquo(time))
   sample <- panel_sample(formulas, keys, data, options, model)
   fit <- if (model$method == "ml") fit_panel_ml else fit_panel_two_step
-  fit(sample, model, controls, match.call())
+  fit(sample, model, controls, own_call())
 }
 
 # Both as the core has them.

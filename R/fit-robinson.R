@@ -77,7 +77,7 @@ robinson <- function(formula, data = NULL, bw = NULL, degree = 1,
   sample <- build_sample(robinson_formulas(formula, data), NULL, data, options)
   size <- check_coordinates(sample$equations)
   controls <- robinson_controls(bw, bw_curve, degree, kernel, trim, size)
-  fit_robinson(sample, c(controls, optimiser_controls()), match.call())
+  fit_robinson(sample, c(controls, optimiser_controls()), own_call())
 }
 
 # The right side of `y ~ x | z`, as list(x, z); z is NULL without a bar.

@@ -158,11 +158,11 @@ selection <- function(selection, outcome, data = NULL, weights = NULL,
     return(sample_frame(sample))
   }
   if (method == "semiparametric") {
-    return(fit_semiparametric(sample, model, match.call(), ...))
+    return(fit_semiparametric(sample, model, own_call(), ...))
   }
   search <- check_choice(maximum, c("auto", "highest"))
   controls <- c(optimiser_controls(...), method = method, search = search)
-  fit <- fit_selection(sample, model$type, controls, match.call(), start)
+  fit <- fit_selection(sample, model$type, controls, own_call(), start)
   if (isTRUE(printLevel > 0) && method == "ml") print(likelihood_modes(fit))
   fit
 }
@@ -171,7 +171,7 @@ selection <- function(selection, outcome, data = NULL, weights = NULL,
 #' @export
 heckit <- function(selection, outcome, data = NULL, method = "2step", ...) {
   fit <- selfselect::selection(selection, outcome, data, method = method, ...)
-  with_call(fit, match.call())
+  with_call(fit, own_call())
 }
 
 fit_selection <- function(sample, type, controls, call, start = NULL) {

@@ -13,6 +13,7 @@
 #'
 #' @param selection A formula whose response, the treatment, takes two values.
 #' @param outcome A formula for the outcome, with the treatment among its terms.
+#' @param mfs,mfo Accepted as in sampleSelection; see [selection()].
 #' @param ... Arguments of [selection()], such as `method = "2step"`.
 #' @inheritParams selection
 #' @inherit selection return
@@ -28,7 +29,7 @@ treatReg <- function(selection, outcome, data = NULL, mfs = TRUE, mfo = TRUE,
   fit <- selfselect::selection(
     selection, outcome, data, type = "treatment", ...
   )
-  with_call(fit, match.call())
+  with_call(fit, own_call())
 }
 
 #' sampleSelection's two-step fitters
@@ -36,6 +37,7 @@ treatReg <- function(selection, outcome, data = NULL, mfs = TRUE, mfo = TRUE,
 #' These call [heckit()] for the selection, switching and treatment models.
 #'
 #' @param outcome,outcome1,outcome2 Formulas for the outcomes.
+#' @param weights Sampling weights, as in [selection()].
 #' @param ... Arguments of [selection()].
 #' @inheritParams selection
 #' @return A two-step fit; see [selection()].
@@ -47,13 +49,13 @@ heckit2fit <- function(selection, outcome, data = NULL, weights = NULL,
   fit <- heckit(
     selection, outcome, data, weights = !!enquo(weights), inst = inst, ...
   )
-  with_call(fit, match.call())
+  with_call(fit, own_call())
 }
 
 #' @rdname heckit2fit
 #' @export
 heckit5fit <- function(selection, outcome1, outcome2, data = NULL, ...) {
-  call <- match.call()
+  call <- own_call()
   call[[1L]] <- quote(heckit) # So that update() finds an `outcome`.
   call$outcome1 <- call$outcome2 <- NULL
   call$outcome <- quote(outcomes)
@@ -64,5 +66,5 @@ heckit5fit <- function(selection, outcome1, outcome2, data = NULL, ...) {
 #' @export
 heckitTfit <- function(selection, outcome, data = NULL, ...) {
   fit <- heckit(selection, outcome, data, type = "treatment", ...)
-  with_call(fit, match.call())
+  with_call(fit, own_call())
 }

@@ -76,8 +76,8 @@ smooth_step <- function(name, calls, x, sample, equations) {
   rows <- rows[is.finite(x[rows])]
   inputs <- c(lapply(sample$columns, take_rows, rows), sample$constants)
   at <- function(call, values) {
-    inputs[[name]] <- values
-    quietly(as.double(eval(call, inputs, environment(equations[[1L]]$terms))))
+    moved <- replace(inputs, name, list(values))
+    quietly(as.double(eval(call, moved, environment(equations[[1L]]$terms))))
   }
   x <- x[rows]
   settles <- function(call, step) {

@@ -56,7 +56,7 @@ sample_frame <- function(sample, which = names(sample$equations)) {
       columns[[equation$label]] <- equation$observed
     }
     more <- c(
-      equation$regressors, equation$offsets, equation$instruments$regressors
+      equation$regressors, equation$shifts, equation$instruments$regressors
     )
     columns[names(more)] <- more
   }

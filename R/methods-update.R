@@ -72,6 +72,21 @@ env_with_data <- function(fit, env, warn = FALSE) {
   list2env(setNames(list(data), name), parent = env)
 }
 
+# The calling estimator's call. Arguments that a wrapper passed on through `...`
+# get their expressions back, in place of `..1` and `..2`.
+own_call <- function() {
+  frame <- sys.parent()
+  caller <- sys.frame(sys.parents()[[frame]])
+  call <- match.call(sys.function(frame), sys.call(frame), envir = caller)
+  for (k in seq_along(call)[-1L]) {
+    if (is.name(call[[k]]) && grepl("^[.][.]\\d+$", call[[k]])) {
+      passed <- eval(quote(substitute(list(...))), caller)
+      call[k] <- list(passed[[as.integer(substring(call[[k]], 3L)) + 1L]])
+    }
+  }
+  call
+}
+
 # The call with formulas in place of their names, which may not outlive it.
 spell_out <- function(call, sample) {
   equations <- sample$equations

@@ -19,7 +19,7 @@ lookup_columns <- function(lookups, cell, assign = 0L) {
 }
 
 # For each column, its means by `key`, and where it varies.
-column_means <- function(equation, sample, key) {
+means_by_person <- function(equation, sample, key) {
   found <- cpp_group_means(equation, key_groups(sample, key), sample, machine())
   setNames(found, equation$names)
 }
@@ -29,8 +29,8 @@ person_means <- function(sample) {
   outcome <- sample$equations$outcome
   own <- !outcome$names %in% sample$equations$selection$names
   columns <- c(
-    column_means(sample$equations$selection, sample, "id"),
-    column_means(take_columns(outcome, own), sample, "id")
+    means_by_person(sample$equations$selection, sample, "id"),
+    means_by_person(take_columns(outcome, own), sample, "id")
   )
   columns <- Filter(\(column) column$varies_within, columns)
   incomplete <- names(Filter(\(column) !column$is_complete, columns))
@@ -72,7 +72,7 @@ split_probit <- function(sample) {
   periods <- list(names = "")
   if (!is.null(sample$panel$time)) {
     varies <- lapply(
-      column_means(probit, sample, "time"), `[[`, "varies_within"
+      means_by_person(probit, sample, "time"), `[[`, "varies_within"
     )
     kept <- unlist(varies) | probit$assign == 0L | !has_intercept(probit)
     periods <- c(probit_periods(sample), list(columns = which(kept)))

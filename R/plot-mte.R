@@ -59,15 +59,6 @@ plot_colours <- c(
 )
 resistance_label <- "Unobserved resistance to treatment, u"
 
-paper_theme <- function() {
-  ggplot2::theme_bw() + ggplot2::theme(
-    legend.position = "bottom", panel.grid.minor = ggplot2::element_blank(),
-    strip.background = ggplot2::element_blank(),
-    strip.text = ggplot2::element_text(size = 11),
-    panel.spacing.x = ggplot2::unit(1.5, "lines")
-  )
-}
-
 # An aesthetic mapping from the names of columns.
 mapping <- function(...) {
   do.call(ggplot2::aes, lapply(list(...), as.name))

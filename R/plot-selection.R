@@ -8,6 +8,9 @@
 #'   whose outcome is seen, against the best straight line. Without an exclusion
 #'   restriction, only the gap between them identifies the model.
 #'
+#' A type 3 model has neither, and [shows its
+#' coefficients][plot.selfselect_fit].
+#'
 #' @param x A fit from [selection()], [heckit()] or [treatReg()].
 #' @param type `"profile"` (the default for maximum likelihood) or `"mills"`.
 #' @param ... Unused.
@@ -19,10 +22,10 @@
 #' @export
 plot.selfselect_selection <- function(x, type = NULL, ...) {
   rlang::check_installed("ggplot2", "to plot a fit.")
-  types <- c("profile"[x$method == "ml"], "mills"[!identical(x$tobitType, 3)])
-  if (length(types) == 0L) {
-    fail("argument", "A type 3 model has no likelihood or Mills ratio to plot.")
+  if (identical(x$tobitType, 3)) {
+    return(plot.selfselect_fit(x, type %||% "coefficients"))
   }
+  types <- c("profile"[x$method == "ml"], "mills")
   type <- check_choice(type %||% types[[1L]], types, "type")
   plot <- if (type == "profile") plot_profile(x) else plot_mills(x)
   plot + paper_theme()

@@ -16,5 +16,6 @@ simulate_economy <- function(rows, seed = 1) {
 
 regressors <- paste0("x", 1:10)
 choice <- reformulate(c(regressors, "z1", "z2"), "s")
-outcome_of <- function(response, ...) reformulate(c(regressors, ...), response,
-                       env = parent.frame())
+outcome_of <- function(response, ...) {
+  reformulate(c(regressors, ...), response, env = parent.frame())
+}

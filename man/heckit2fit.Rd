@@ -22,6 +22,8 @@ selected. \code{summary()} prints which.}
 \item{data}{A data frame. Variables not in it are taken from the formula's
 environment.}
 
+\item{weights}{Sampling weights, as in \code{\link[=selection]{selection()}}.}
+
 \item{inst}{A one-sided formula of all the instruments, the exogenous
 regressors included.}
 

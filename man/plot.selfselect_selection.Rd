@@ -27,6 +27,9 @@ whose outcome is seen, against the best straight line. Without an exclusion
 restriction, only the gap between them identifies the model.
 }
 }
+\details{
+A type 3 model has neither, and \link[=plot.selfselect_fit]{shows its coefficients}.
+}
 \examples{
 \dontshow{if (requireNamespace("ggplot2", quietly = TRUE)) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}
 fit <- selection(inlf ~ educ + age + kidslt6, wage ~ educ + exper, mroz)

@@ -14,6 +14,8 @@ treatReg(selection, outcome, data = NULL, mfs = TRUE, mfo = TRUE, ...)
 \item{data}{A data frame. Variables not in it are taken from the formula's
 environment.}
 
+\item{mfs, mfo}{Accepted as in sampleSelection; see \code{\link[=selection]{selection()}}.}
+
 \item{...}{Arguments of \code{\link[=selection]{selection()}}, such as \code{method = "2step"}.}
 }
 \value{

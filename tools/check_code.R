@@ -1,7 +1,15 @@
 # R CMD check's analysis of the code and help pages, run on the installed
 # package so that nothing is compiled again. Any finding fails.
 
+# R would silently keep the later of two definitions.
+assigned <- Filter(
+  \(x) is.call(x) && x[[1L]] == "<-",
+  unlist(lapply(Sys.glob("R/*.R"), \(file) as.list(parse(file))))
+)
+defined <- vapply(assigned, \(x) deparse(x[[2L]]), "")
+
 findings <- c(
+  sprintf("%s is defined twice", defined[duplicated(defined)]),
   capture.output(codetools::checkUsageEnv(
     asNamespace("selfselect"),
     skipWith = TRUE, suppressPartialMatchArgs = FALSE

@@ -15,8 +15,9 @@ draw <- function(n = 3000) {
 
 choice <- s ~ x + z
 gamma <- c(0.3, 0.5, 1)
-check <- function(name, truth, fit) study(name, truth,
-                  \() intervals(fit(draw())))
+check <- function(name, truth, fit) {
+  study(name, truth, \() intervals(fit(draw())))
+}
 
 check("Probit", gamma, \(d) probit(choice, d))
 check("Logit", gamma, function(d) {

@@ -73,7 +73,9 @@ test_that("an interaction is one way of clustering", {
 
 test_that("few clusters set the degrees of freedom, in the bootstrap too", {
   fit <- probit(short, women)
-  fits <- list(update(fit, cluster = ~county), bootstrap_fit(fit, 50, ~county, 1))
+  fits <- list(
+    update(fit, cluster = ~county), bootstrap_fit(fit, 50, ~county, 1)
+  )
   for (clustered in fits) {
     terms <- tidy(clustered)
     expect_equal(terms$p.value, 2 * pt(-abs(terms$statistic), 6))

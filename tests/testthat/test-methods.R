@@ -151,13 +151,19 @@ test_that("update() keeps to the data that were fitted", {
   expect_warning(again <- update(fit), class = "selfselect_warning_changed")
   expect_same_fit(again, fit)
   expect_equal(nobs(update(fit, data = rows)), sum(rows$age > 32))
+  through <- function(...) heckit(works, wage, ...)
+  expect_same_fit(
+    update(through(women, weights = copies, subset = age > 32)), fit
+  )
   pair <- heckit5fit(s ~ z, y ~ 1, y ~ 1, draw_switching(1))
   expect_length(coef(update(pair, ~ . + x)), 12)
 })
 
 test_that("augment() aligns rows by position, and checks them", {
   older <- women[women$age > 40, ]
-  fits <- list(heckit(works, wage, older), heckit(works, wage, women, subset = age > 40))
+  fits <- list(
+    heckit(works, wage, older), heckit(works, wage, women, subset = age > 40)
+  )
   for (fit in fits) {
     rows <- augment(fit, data.frame(older, row.names = NULL))
     expect_equal(rows$.fitted + rows$.resid, rows$lwage)

@@ -29,3 +29,7 @@ test_that("a switching model has a panel for each regime", {
     expect_equal(nlevels(ggplot2::layer_data(plot(fit, type))$PANEL), 2)
   }
 })
+
+for_estimators("plot() gives a ggplot", function(fit_to) {
+  expect_gt(nrow(ggplot2::layer_data(plot(fit_to(draw_economy(1))))), 0)
+})
