@@ -143,6 +143,19 @@ design_columns <- function(terms, variables, codings) {
   )
 }
 
+column_fields <- c("names", "values", "cells", "lookups")
+term_fields <- c(column_fields, "assign")
+
+# Some of an equation's columns: alone, or in place of all of them.
+take_columns <- function(equation, which) {
+  lapply(equation[column_fields], `[`, which)
+}
+
+keep_columns <- function(equation, which) {
+  equation[term_fields] <- lapply(equation[term_fields], `[`, which)
+  equation
+}
+
 design_matrix <- function(equation, size) {
   columns <- vapply(seq_along(equation$names), function(j) {
     looked_up <- equation$lookups[[j]][equation$cells[[j]]] %||% 1

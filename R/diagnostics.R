@@ -40,7 +40,7 @@ model_tests <- function(fit) {
 }
 
 wald_statistic <- function(estimate, covariance) {
-  scale <- sqrt(diag(covariance))
+  scale <- sqrt(pmax(diag(covariance), 0))
   if (!isTRUE(all(scale > 0))) {
     return(NA_real_)
   }

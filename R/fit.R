@@ -25,7 +25,9 @@ new_fit <- function(result, sample, layout, call, class, fields = NULL) {
   vcov[unknown, ] <- vcov[, unknown] <- NA
   vcov[is.nan(vcov)] <- NA
   dimnames(vcov) <- list(layout$name, layout$name)
-  problems <- c(fit_problems(result, layout), result$problems)
+  problems <- c(
+    fit_problems(result, layout), result$problems, fragility(vcov, layout)
+  )
   for (k in seq_along(problems)) caution(names(problems)[[k]], problems[[k]])
   fit <- list(
     call = call, coefficients = coefficients, vcov = vcov,

@@ -53,9 +53,7 @@ choice_residuals <- function(index, choice, type, link) {
 slopes_test <- function(fit) {
   sample <- fit$sample
   equation <- sample$equations$selection
-  fields <- c("names", "values", "cells", "lookups")
-  equation[fields] <- lapply(equation[fields], `[`, equation$assign == 0L)
-  sample$equations$selection <- equation
+  sample$equations$selection <- keep_columns(equation, equation$assign == 0L)
   sample$vcov <- "model"
   null <- fit_choice(sample, NULL)
   list(

@@ -1,13 +1,6 @@
 # The columns that a panel adds to its equations: person means, and a copy of
 # the probit's for each period. All are recipes, as in design-columns.R.
 
-column_fields <- c("names", "assign", "values", "cells", "lookups")
-
-take_columns <- function(equation, which) {
-  equation[column_fields] <- lapply(equation[column_fields], `[`, which)
-  equation
-}
-
 # A column for each of the named `lookups`, read at the rows' `cell`.
 lookup_columns <- function(lookups, cell, assign = 0L) {
   size <- length(lookups)
@@ -30,7 +23,7 @@ person_means <- function(sample) {
   own <- !outcome$names %in% sample$equations$selection$names
   columns <- c(
     means_by_person(sample$equations$selection, sample, "id"),
-    means_by_person(take_columns(outcome, own), sample, "id")
+    means_by_person(keep_columns(outcome, own), sample, "id")
   )
   columns <- Filter(\(column) column$varies_within, columns)
   incomplete <- names(Filter(\(column) !column$is_complete, columns))
@@ -60,7 +53,7 @@ with_person_means <- function(equation, panel, person) {
     return(equation)
   }
   means <- lookup_columns(panel$means, person, means_term(equation))
-  equation[column_fields] <- Map(c, equation[column_fields], means)
+  equation[term_fields] <- Map(c, equation[term_fields], means[term_fields])
   check_width(length(equation$names), deparse1(formula(equation$terms)))
   equation
 }
@@ -80,7 +73,7 @@ split_probit <- function(sample) {
       length(periods$names) * sum(kept),
       paste("a probit for each", sample$panel$time$label)
     )
-    probit <- take_columns(probit, kept)
+    probit <- keep_columns(probit, kept)
   }
   sample$panel[c("probit", "periods")] <- list(probit, periods)
   sample$equations$selection <- by_period(
@@ -136,16 +129,16 @@ by_period <- function(equation, panel, time) {
   dummies <- period_dummies(panel, time)
   dummies$cell <- dummies$cells[[1L]]
   blocks <- lapply(panel$periods$columns, function(j) {
-    column <- take_columns(equation, j)[column_fields]
+    column <- keep_columns(equation, j)[term_fields]
     block <- interact(c(column, list(cell = column$cells[[1L]])), dummies)
     size <- length(block$names)
     block$assign <- rep(column$assign, size)
     block$cells <- rep(list(block$cell), size)
-    block[column_fields]
+    block[term_fields]
   })
-  equation[column_fields] <- do.call(Map, c(list(c), blocks))
+  equation[term_fields] <- do.call(Map, c(list(c), blocks))
   equation$offset <- (equation$offset %||% 0) + panel$periods$offset[time]
-  take_columns(equation, order(rep(seq_along(dummies$names), length(blocks))))
+  keep_columns(equation, order(rep(seq_along(dummies$names), length(blocks))))
 }
 
 # The rows to predict for, with these columns. The equation "mills" picks each

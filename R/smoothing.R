@@ -34,12 +34,6 @@ absorb_intercept <- function(equation) {
   equation
 }
 
-column_fields <- c("names", "values", "cells", "lookups")
-
-take_columns <- function(equation, which) {
-  lapply(equation[column_fields], `[`, which)
-}
-
 join_columns <- function(...) {
   parts <- lapply(list(...), take_columns, TRUE)
   do.call(Map, c(list(c), parts))

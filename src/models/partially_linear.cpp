@@ -142,7 +142,10 @@ void PartiallyLinear::choose_grid() {
   const Vector floor = narrowest_bandwidth(scatter_.grid, smoothing_.window);
   for (Index a = 0; a < floor.size(); ++a) {
     if (smoothing_.bandwidth[a] >= floor[a]) continue;
-    if (is_given) throw Failure{"narrow_bandwidth", static_cast<int>(a)};
+    // A default bandwidth may widen to fit the grid, but not out of all shape.
+    if (is_given || 4 * smoothing_.bandwidth[a] < floor[a]) {
+      throw Failure{"narrow_bandwidth", static_cast<int>(a)};
+    }
     smoothing_.bandwidth[a] = floor[a];
   }
 }

@@ -22,6 +22,8 @@ constexpr double kPilotPrice = 4;
 constexpr double kDerivativeShrinkage = 0.8;
 constexpr Index kLeastPilotDegree = 5;
 constexpr Index kMostPilotDegree = 20;
+constexpr double kFarDeviations = 6;
+constexpr int kMostTrims = 10;
 constexpr Index kSearchNodes = 160;
 constexpr Index kSearchPoints = 12;
 constexpr Index kSearchBandwidths = 11;
@@ -130,32 +132,65 @@ double place_of_minimum(const Vector& values) {
   return place + (values[k - 1] - values[k + 1]) / (2 * curvature);
 }
 
+struct Spread {
+  double low = std::numeric_limits<double>::infinity();
+  double high = -low;
+  double mean = 0;
+  double deviation = 0;
+};
+
+// Of the values between `from` and `to`. Sums are taken about the first of
+// them, so that a shift loses nothing.
+Spread spread_within(const Table& table, double from, double to,
+                     const Executor& executor) {
+  Spread spread;
+  double origin = NAN, mass = 0, sum = 0, squares = 0;
+  for_each_tile(table, executor.serial(), [&](const Tile& tile) {
+    for (int r = 0; r < tile.count; ++r) {
+      const double value = tile.columns[0][r];
+      if (value < from || value > to) continue;
+      if (mass == 0) origin = value;
+      spread.low = std::min(spread.low, value);
+      spread.high = std::max(spread.high, value);
+      mass += tile.weight[r];
+      sum += tile.weight[r] * (value - origin);
+      squares += tile.weight[r] * (value - origin) * (value - origin);
+    }
+  });
+  spread.mean = origin + sum / mass;
+  spread.deviation = std::sqrt(squares / mass - (sum / mass) * (sum / mass));
+  return spread;
+}
+
+// A few far values would otherwise set the bandwidth for all the rest.
+double deviation_of_bulk(const Table& table, Spread spread,
+                         const Executor& executor) {
+  for (int round = 0; round < kMostTrims; ++round) {
+    const double reach = kFarDeviations * spread.deviation;
+    const double from = std::max(spread.mean - reach, spread.low);
+    const double to = std::min(spread.mean + reach, spread.high);
+    if (from == spread.low && to == spread.high) break;
+    const Spread bulk = spread_within(table, from, to, executor);
+    if (!(bulk.deviation > 0)) break;
+    spread = bulk;
+  }
+  return spread.deviation;
+}
+
 }  // namespace
 
 Extent extent_of(const Variables& coordinates, const Rows& rows,
                  const Executor& executor) {
   const Index dimension = length(coordinates);
   const double infinity = std::numeric_limits<double>::infinity();
-  Extent extent{Vector::Constant(dimension, infinity),
-                Vector::Constant(dimension, -infinity), Vector(dimension)};
-  Vector origin;  // The first row: sums about it lose nothing to a shift.
-  Matrix sums = Matrix::Zero(2, dimension);
-  for_each_tile(
-      Table(rows, coordinates), executor.serial(), [&](const Tile& tile) {
-        if (origin.size() == 0) {
-          origin = Vector::Map(point_of(tile, dimension, 0).data(), dimension);
-        }
-        for (Index a = 0; a < dimension; ++a) {
-          const auto values = tile.column(a).head(tile.count);
-          const auto weights = tile.array(tile.weight).head(tile.count);
-          extent.low[a] = std::min(extent.low[a], values.minCoeff());
-          extent.high[a] = std::max(extent.high[a], values.maxCoeff());
-          sums(0, a) += (weights * (values - origin[a])).sum();
-          sums(1, a) += (weights * (values - origin[a]).square()).sum();
-        }
-      });
-  sums /= rows.total_weight();
-  extent.deviation = (sums.row(1) - sums.row(0).cwiseAbs2()).cwiseSqrt();
+  Extent extent{Vector(dimension), Vector(dimension), Vector(dimension)};
+  for (Index a = 0; a < dimension; ++a) {
+    const Table table(rows, {coordinates[a]});
+    const Spread all = spread_within(table, -infinity, infinity, executor);
+    extent.low[a] = all.low;
+    extent.high[a] = all.high;
+    extent.deviation[a] = deviation_of_bulk(table, all, executor);
+  }
   return extent;
 }
 

@@ -5,7 +5,7 @@
 
 namespace selfselect {
 
-// The range and standard deviation of each coordinate.
+// The range of each coordinate, and its standard deviation without far values.
 struct Extent {
   Vector low, high, deviation;
 };

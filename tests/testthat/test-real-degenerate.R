@@ -121,3 +121,24 @@ for_estimators("too wide a design is refused at once", function(fit_to) {
   wide <- transform(draw_economy(1, 12000), g = factor(seq_along(x)))
   expect_failure_of(fit_to(wide, c("x", "g")), "limit", "`g`")
 })
+
+test_that("a covariance that rounding would spoil is named", {
+  far <- transform(economy, x = x + 1e6)
+  expect_warning(
+    fit <- estimators$two_step(far, c("x", "I(x^2)")), "Centre",
+    class = "selfselect_warning_conditioning"
+  )
+  near <- estimators$two_step(economy, c("x", "I(x^2)"))
+  expect_equal(slopes(fit, "I(x^2)"), slopes(near, "I(x^2)"), tolerance = 1e-2)
+})
+
+test_that("one far value does not set the bandwidth", {
+  data <- transform(draw_economy(1, 3000), x = x + sin(2 * z))
+  data$y <- data$x + 3 * sin(2 * data$z) + data$a
+  plain <- robinson(y ~ x | z, data)
+  data$z[1] <- 1000
+  fit <- robinson(y ~ x | z, data)
+  expect_lt(abs(coef(fit) - coef(plain)) / stdEr(plain), 0.2)
+  data$z[1] <- 1e7
+  expect_failure_of(robinson(y ~ x | z, data), "bandwidth", "`z`")
+})
