@@ -2,14 +2,18 @@ RSCRIPT = Rscript
 export MAKEFLAGS += -j2
 
 .NOTPARALLEL:
-.PHONY: demo test stress sanitize bench coverage install document lint
+.PHONY: demo test partners stress sanitize bench coverage install document lint
 
 demo: install
 	$(RSCRIPT) tools/demo.R
 
 test: install
-	$(RSCRIPT) tools/dependencies.R Suggests
+	$(RSCRIPT) tools/dependencies.R Config/Needs/test
 	$(RSCRIPT) tools/test.R
+
+# The tests of partner packages are skipped until these are installed.
+partners:
+	$(RSCRIPT) tools/dependencies.R Suggests
 
 stress: install
 	SELFSELECT_RUNS=10000 $(RSCRIPT) tools/test.R random-designs

@@ -92,15 +92,14 @@ check_not_numbers <- function(x, label, was_text) {
 }
 
 # R would compare such text alphabetically, or fail without saying why.
-check_text_arithmetic <- function(formula, inputs) {
+check_text_arithmetic <- function(terms, inputs) {
+  used <- unlist(lapply(attr(terms, "variables"), operands))
+  if (is.null(used)) {
+    return()
+  }
   is_text <- vapply(
     inputs, \(x) is.character(x) || is.factor(x) && !is.ordered(x), NA
   )
-  if (!any(is_text)) {
-    return()
-  }
-  calls <- as.list(attr(terms.formula(formula), "variables"))[-1L]
-  used <- unlist(lapply(calls, operands))
   for (name in intersect(names(inputs)[is_text], used)) {
     check_not_numbers(
       factor(inputs[[name]]), name, is.character(inputs[[name]])
@@ -157,7 +156,6 @@ as_indicator <- function(x, label) {
     fail("indicator", "The indicator `%s` must be a single column.", label)
   }
   codes <- cpp_distinct_values(x, NULL, both_regimes, 6L)
-  codes <- codes[order(codes, method = "radix")]
   if (is_text) {
     codes <- codes[order(tolower(trimws(levels(x)[codes])), method = "radix")]
   }

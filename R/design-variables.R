@@ -10,7 +10,7 @@ read_formula <- function(formula, data, others = NULL, rows = TRUE) {
   }
   terms <- terms.formula(formula)
   inputs <- find_inputs(names, data, environment(formula))
-  check_text_arithmetic(formula, inputs)
+  check_text_arithmetic(terms, inputs)
   variables <- tryCatch(
     eval(attr(terms, "variables"), inputs, environment(formula)),
     error = function(e) NULL

@@ -30,7 +30,7 @@ new_fit <- function(result, sample, layout, call, class, fields = NULL) {
   )
   for (k in seq_along(problems)) caution(names(problems)[[k]], problems[[k]])
   fit <- list(
-    call = call, coefficients = coefficients, vcov = vcov,
+    coefficients = coefficients, vcov = vcov,
     converged = result$status == "converged" && length(result$separated) == 0L,
     status = result$status, iterations = result$iterations,
     log_likelihood = result$log_likelihood,
@@ -41,7 +41,7 @@ new_fit <- function(result, sample, layout, call, class, fields = NULL) {
     stored_sample = cpp_pool_vectors(sample),
     layout = layout, format_version = format_version
   )
-  with_call(structure(c(fit, fields), class = class), call, sample)
+  structure(c(call_fields(call, sample), fit, fields), class = class)
 }
 
 # The layout of a run of coefficients.
@@ -53,7 +53,7 @@ layout_of <- function(name, component, prefix = "") {
 }
 
 join_layouts <- function(...) {
-  Map(c, ...)
+  .mapply(c, list(...), NULL) |> setNames(names(..1))
 }
 
 # Adds the positions of each equation's coefficients, and of the error terms.
@@ -70,7 +70,7 @@ index_layout <- function(layout, equations) {
 # tolerances change nothing: every fit is Newton's method at full precision.
 optimiser_controls <- function(iterlim = control$iterlim %||% 150L, ...,
                                control = NULL) {
-  given <- rlang::names2(c(rlang::enexprs(...), control))
+  given <- c(...names() %||% character(...length()), rlang::names2(control))
   unknown <- setdiff(given, c(
     "iterlim", "maxMethod", "tol", "reltol", "gradtol", "steptol", "lambdatol",
     "qrtol", "qac", "print.level", "printLevel", "finalHessian", "parscale",

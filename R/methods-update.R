@@ -79,7 +79,7 @@ own_call <- function() {
   caller <- sys.frame(sys.parents()[[frame]])
   call <- match.call(sys.function(frame), sys.call(frame), envir = caller)
   for (k in seq_along(call)[-1L]) {
-    if (is.name(call[[k]]) && grepl("^[.][.]\\d+$", call[[k]])) {
+    if (is.name(call[[k]]) && startsWith(as.character(call[[k]]), "..")) {
       passed <- eval(quote(substitute(list(...))), caller)
       call[k] <- list(passed[[as.integer(substring(call[[k]], 3L)) + 1L]])
     }
@@ -91,7 +91,7 @@ own_call <- function() {
 spell_out <- function(call, sample) {
   equations <- sample$equations
   spelled <- function(which) {
-    formulas <- lapply(unname(equations[which]), \(eq) formula(eq$terms))
+    formulas <- lapply(unname(equations[which]), \(eq) plain_formula(eq$terms))
     if (length(formulas) == 1L) {
       formulas[[1L]]
     } else {
@@ -108,16 +108,26 @@ spell_out <- function(call, sample) {
   call
 }
 
+plain_formula <- function(terms) {
+  `attributes<-`(
+    terms, list(class = "formula", .Environment = environment(terms))
+  )
+}
+
 # sandwich applies a call's `na.action` to all the variables, and so would drop
 # the unselected rows. The argument is therefore kept beside the call.
-with_call <- function(fit, call, sample = fit$sample) {
+call_fields <- function(call, sample) {
+  na_argument <- call$na.action
+  if (!is.null(na_argument)) call$na.action <- NULL
+  list(call = spell_out(call, sample), na_argument = na_argument)
+}
+
+# Gives a fit the call of the wrapper that made it.
+with_call <- function(fit, call) {
   if (!inherits(fit, "selfselect_fit")) {
     return(fit)
   }
-  if (!is.null(call$na.action)) {
-    fit$na_argument <- call$na.action
-    call$na.action <- NULL
-  }
-  fit$call <- spell_out(call, sample)
-  fit
+  fields <- unclass(fit)
+  fields[c("call", "na_argument")] <- call_fields(call, fit$sample)
+  structure(fields, class = class(fit))
 }

@@ -25,9 +25,10 @@ selection_layout <- function(equations, method) {
   )
   # The error terms that follow from the others.
   layout$redundant <- length(layout$controls) + 3L * ("sigmaSq" %in% terms)
+  is_control <- seq_along(layout$name) %in% layout$controls
   layout$parts <- list(
     selection = layout$positions$selection,
-    outcome = sort(c(which(layout$component %in% outcomes), layout$controls))
+    outcome = which(layout$component %in% outcomes | is_control)
   )
   layout
 }

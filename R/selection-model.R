@@ -125,7 +125,7 @@ with_family <- function(equation, sample, type, method) {
   }
   equation$family <- "normal"
   y <- equation$response
-  values <- sort(cpp_distinct_values(y, sample$regime, equation$regime, 3L))
+  values <- cpp_distinct_values(y, sample$regime, equation$regime, 3L)
   if (method != "ml" || length(values) != 2L) {
     return(equation)
   }

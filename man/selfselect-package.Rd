@@ -6,7 +6,7 @@
 \alias{selfselect-package}
 \title{selfselect: Fast Sample Selection Models and Marginal Treatment Effects}
 \description{
-Models for data in which people choose what is observed. Fits the sample selection model of Heckman (1979) \doi{10.2307/1912352} in two steps or by maximum likelihood, behind the interface of 'sampleSelection'. A vectorised, threaded core finds every maximum of the likelihood, and standard errors account for each estimated step.
+Models for data in which people choose what is observed. Fits the sample selection model of Heckman (1979) \doi{10.2307/1912352} and its relatives behind the interface of 'sampleSelection', the partially linear regression of Robinson (1988) \doi{10.2307/1912705}, and marginal treatment effects by local instrumental variables. A vectorised, threaded core finds every maximum of the likelihood, and standard errors account for each estimated step.
 }
 \section{Options}{
 

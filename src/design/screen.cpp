@@ -123,6 +123,7 @@ std::vector<double> distinct_values(const Requirement& where,
     known[0] = values.front();
     known[1] = values.back();
   }
+  std::sort(values.begin(), values.end());
   return values;
 }
 

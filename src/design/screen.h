@@ -31,7 +31,7 @@ Rows complete_rows(const Variables& variables, Index size,
                    const Executor& executor);
 
 // The first `most` distinct values present in the rows of a regime, or in all
-// rows if `regimes` is null.
+// rows if `regimes` is null, in ascending order.
 std::vector<double> distinct_values(const Requirement& where,
                                     const int* regimes, Index size, Index most);
 

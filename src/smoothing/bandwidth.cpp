@@ -139,23 +139,27 @@ struct Spread {
   double deviation = 0;
 };
 
-// Of the values between `from` and `to`. Sums are taken about the first of
+// Of the values between `from` and `to`. Sums are taken about one of
 // them, so that a shift loses nothing.
 Spread spread_within(const Table& table, double from, double to,
                      const Executor& executor) {
   Spread spread;
-  double origin = NAN, mass = 0, sum = 0, squares = 0;
+  double origin = 0, mass = 0, sum = 0, squares = 0;
   for_each_tile(table, executor.serial(), [&](const Tile& tile) {
-    for (int r = 0; r < tile.count; ++r) {
-      const double value = tile.columns[0][r];
-      if (value < from || value > to) continue;
-      if (mass == 0) origin = value;
-      spread.low = std::min(spread.low, value);
-      spread.high = std::max(spread.high, value);
-      mass += tile.weight[r];
-      sum += tile.weight[r] * (value - origin);
-      squares += tile.weight[r] * (value - origin) * (value - origin);
+    const auto values = tile.column(0);
+    simd::Line kept;
+    auto weights = tile.array(kept.values) = tile.array(tile.weight);
+    if (values.minCoeff() < from || values.maxCoeff() > to) {
+      weights *= (values >= from && values <= to).cast<double>();
     }
+    Index heaviest = 0;
+    if (mass == 0 && weights.maxCoeff(&heaviest) > 0) origin = values[heaviest];
+    const auto moved = values.max(from).min(to) - origin;
+    spread.low = std::max(from, std::min(spread.low, values.minCoeff()));
+    spread.high = std::min(to, std::max(spread.high, values.maxCoeff()));
+    mass += weights.sum();
+    sum += (weights * moved).sum();
+    squares += (weights * moved.square()).sum();
   });
   spread.mean = origin + sum / mass;
   spread.deviation = std::sqrt(squares / mass - (sum / mass) * (sum / mass));

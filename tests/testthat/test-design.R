@@ -126,7 +126,10 @@ for (method in c("2step", "ml")) {
     expect_equal(
       (stdEr(moved) * scale)[slopes], stdEr(plain)[slopes], tolerance = 1e-7
     )
-    cubic <- fit_by(works, lwage ~ poly(exper + 2000, 3, raw = TRUE), women)
+    expect_warning(
+      cubic <- fit_by(works, lwage ~ poly(exper + 2000, 3, raw = TRUE), women),
+      class = "selfselect_warning_conditioning"
+    )
     expect_equal(
       fitted(cubic), fitted(fit_by(works, lwage ~ poly(exper, 3), women)),
       tolerance = 1e-7
@@ -135,6 +138,8 @@ for (method in c("2step", "ml")) {
 }
 
 test_that("every coding of the indicator gives one fit", {
+  skip_if_not_installed("haven")
+  skip_if_not_installed("bit64")
   plain <- coef(heckit(works, wage, women))
   worked <- women$inlf
   codings <- list(
