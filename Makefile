@@ -1,5 +1,5 @@
 RSCRIPT = Rscript
-export MAKEFLAGS += -j2
+INSTALL = MAKEFLAGS=-j2 R CMD INSTALL
 
 .NOTPARALLEL:
 .PHONY: demo test partners stress sanitize bench coverage install document lint
@@ -31,13 +31,13 @@ coverage: install
 
 install:
 	$(RSCRIPT) tools/dependencies.R
-	R CMD INSTALL .
+	$(INSTALL) .
 
 # Rewrites the generated files: Rcpp's exports, Makevars, NAMESPACE and man/.
 document:
 	$(RSCRIPT) -e 'Rcpp::compileAttributes()'
 	$(RSCRIPT) tools/write_makevars.R
-	R CMD INSTALL --no-docs --no-byte-compile .
+	$(INSTALL) --no-docs --no-byte-compile .
 	$(RSCRIPT) -e 'roxygen2::roxygenise(load_code = \(path) pkgload::load_all(path, compile = FALSE)$$env)'
 
 lint:

@@ -18,7 +18,7 @@ mkdir "$work/library" "$work/selfselect"
 cp -r DESCRIPTION NAMESPACE R data src "$work/selfselect"
 find "$work" -name '*.o' -delete -o -name '*.so' -delete
 printf 'CXX17FLAGS = -O1 -g1 %s\nLDFLAGS += %s\n' "$flags" "$flags" >"$work/Makevars"
-R_MAKEVARS_USER="$work/Makevars" R CMD INSTALL --no-test-load \
+MAKEFLAGS=-j2 R_MAKEVARS_USER="$work/Makevars" R CMD INSTALL --no-test-load \
   --no-byte-compile --library="$work/library" "$work/selfselect"
 
 # R itself is not instrumented, so the runtime is preloaded into its binary
