@@ -117,7 +117,7 @@ NormalControl::NormalControl(const Propensity& propensity, Family link,
   const Table table(sample.rows[kBothRegimes],
                     {propensity.index, Variable(sample.selected)});
   for_each_tile(table, executor, [&](const Tile& tile) {
-    simd::Line quantile, stretch;
+    simd::Line quantile = {}, stretch = {};
     tile.array(quantile.values) = tile.column(0);
     tile.array(stretch.values) = 1;
     if (link == Family::kLogit) {
