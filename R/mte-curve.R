@@ -44,6 +44,7 @@ mte_curve <- function(fit, u = NULL, newdata = NULL,
   critical <- normal_critical(level)
   range <- effect_range(model, support)
   u <- check_margins(u %||% percentiles(range))
+  check_curve_size(u, newdata)
   height <- model$basis(u)$height
   is_unbounded <- identical(model$basis, normal_basis) & u %in% 0:1
   is_off <- u < range[[1L]] | u > range[[2L]] | is_unbounded
@@ -73,6 +74,15 @@ percentiles <- function(range) {
   u <- 1:99 / 100
   u <- u[u >= range[[1L]] & u <= range[[2L]]]
   if (length(u) >= 20L) u else range[[1L]] + diff(range) * 1:49 / 50
+}
+
+check_curve_size <- function(u, newdata) {
+  if (length(u) > 1e4 || as.double(length(u)) * NROW(newdata) > 1e7) {
+    fail("limit", c(
+      "`u` may have 10,000 values, and its length times the rows of `newdata`",
+      "may be 1e7."
+    ))
+  }
 }
 
 check_margins <- function(u) {

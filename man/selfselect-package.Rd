@@ -19,6 +19,18 @@ differ only in rounding.
 }
 }
 
+\section{Limits}{
+
+A request beyond these is refused at once.\tabular{ll}{
+   Subject \tab At most \cr
+   Columns in an equation \tab 2,000 \cr
+   Quadrature points for each effect \tab 100 \cr
+   Bootstrap replicates \tab 1,000,000 \cr
+   Values of \code{u} in \code{\link[=mte_curve]{mte_curve()}} \tab 10,000, and 1e7 over all rows \cr
+   Range of 1, 2 or 3 smoothed variables \tab 26,000, 320 or 44 bandwidths \cr
+}
+}
+
 \section{Conditions}{
 
 Errors inherit from \code{selfselect_error} and warnings from

@@ -9,7 +9,7 @@ if [ "$1" = address ]; then
   filter=.
 else
   flags="-fsanitize=thread" runtime=libtsan.so
-  filter='numerics|bootstrap|maxima|covariance'
+  filter='numerics|bootstrap|maxima|covariance|panel-ml|smoothing'
 fi
 
 work=$(mktemp -d)
@@ -23,12 +23,8 @@ MAKEFLAGS=-j2 R_MAKEVARS_USER="$work/Makevars" R CMD INSTALL --no-test-load \
 
 # R itself is not instrumented, so the runtime is preloaded into its binary
 # alone. libstdc++ follows, so that exceptions can be intercepted.
-preload="$(g++ -print-file-name=$runtime) $(g++ -print-file-name=libstdc++.so)"
-cat >"$work/launch" <<END
-#!/bin/sh
-exec setarch -R env LD_PRELOAD="$preload" "\$@"
-END
-chmod +x "$work/launch"
+preload="$(g++ -print-file-name=$runtime):$(g++ -print-file-name=libstdc++.so)"
 R_LIBS="$work/library:${R_LIBS:-}" SELFSELECT_SANITIZED=true \
   ASAN_OPTIONS=detect_leaks=0 TSAN_OPTIONS=halt_on_error=1 \
-  R -d "$work/launch" --no-echo --no-restore -f tools/test.R --args "$filter"
+  R CMD setarch -R env LD_PRELOAD="$preload" "$(R RHOME)/bin/exec/R" \
+  --no-echo --no-restore -f tools/test.R --args "$filter"

@@ -185,5 +185,6 @@ test_that("models that identify nothing are refused", {
     )
   }
   expect_failure_of(mte_curve(mte(treated, y ~ x, roy), 2), "argument", "`u`")
+  expect_failure_of(mte_curve(mte(treated, y ~ x, roy), 1:2e4 / 2e4), "limit")
   expect_failure_of(treatment_effects(probit(treated, roy)), "argument", "mte")
 })
