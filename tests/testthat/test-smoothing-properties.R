@@ -42,7 +42,7 @@ for (name in names(smoothers)) {
   expected <- figures(fit, roy)
 
   test_that(paste(name, "ignores units and the order of rows"), {
-    scaled <- transform(roy, x = 1e6 * x + 1e8, z = 5 - z / 1e5, y = 1e4 * y)
+    scaled <- transform(roy, x = 1e6 * x + 1e8, z = (50 - z) / 1e5, y = 1e4 * y)
     expect_equal(
       figures(estimate(scaled), scaled) / 1e4, expected, tolerance = 1e-5
     )
