@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
 # Runs the tests on a build with gcc's sanitizers, in a temporary library.
-# The argument is "address" (with undefined behaviour) or "thread".
+# The argument is "address" (with undefined behaviour) or "thread"; a second
+# one filters the test files.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
@@ -25,6 +26,7 @@ MAKEFLAGS=-j2 R_MAKEVARS_USER="$work/Makevars" R CMD INSTALL --no-test-load \
 # alone. libstdc++ follows, so that exceptions can be intercepted.
 preload="$(g++ -print-file-name=$runtime):$(g++ -print-file-name=libstdc++.so)"
 R_LIBS="$work/library:${R_LIBS:-}" SELFSELECT_SANITIZED=true \
-  ASAN_OPTIONS=detect_leaks=0 TSAN_OPTIONS=halt_on_error=1 \
+  ASAN_OPTIONS=detect_leaks=0 UBSAN_OPTIONS=print_stacktrace=1 \
+  TSAN_OPTIONS=halt_on_error=1 \
   R CMD setarch -R env LD_PRELOAD="$preload" "$(R RHOME)/bin/exec/R" \
-  --no-echo --no-restore -f tools/test.R --args "$filter"
+  --no-echo --no-restore -f tools/test.R --args "${2:-$filter}"

@@ -29,9 +29,14 @@ Matrix block_diagonal(const Matrix& a, const Matrix& b) {
   return both;
 }
 
-Vector product(const Matrix& a, const Vector& b) { return a * b; }
+// Eigen's products take the address of a first element, even if there is none.
+Vector product(const Matrix& a, const Vector& b) {
+  if (a.size() == 0) return Vector::Zero(a.rows());
+  return a * b;
+}
 
 Matrix product(const Matrix& a, const Matrix& b) {
+  if (a.size() == 0 || b.size() == 0) return Matrix::Zero(a.rows(), b.cols());
   if (is_sparse(b)) return a * Sparse(b.sparseView());
   if (is_sparse(a))
     return product(Matrix(b.transpose()), Matrix(a.transpose())).transpose();
