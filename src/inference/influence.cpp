@@ -66,7 +66,8 @@ Matrix sum_term(const ScoreTerm& term, const Sample& sample,
     const TileDesign design = tile.design(0, width);
     for (int r = 0; r < tile.count; ++r) {
       const double scale = tile.weight[r] * tile.columns[width][r];
-      double* const sum = &sums(0, groups.of_row[tile.rows[r]] - 1);
+      double* const sum =
+          sums.data() + width * (groups.of_row[tile.rows[r]] - 1);
       for_each_entry(design, r,
                      [&](Index j, double x) { sum[j] += scale * x; });
     }
