@@ -55,6 +55,7 @@ reference:
     contents:
       - diagnostics
       - anova.selfselect_fit
+      - drop1.selfselect_fit
       - bootstrap_fit
       - marginal_effects
   - title: Methods
@@ -67,7 +68,7 @@ reference:
   - title: Helpers under sampleSelection's names
     contents: [heckit2fit, invMillsRatio, stdEr]
   - title: Data
-    contents: [mroz, college, workers, graduates]
+    contents: [mroz, Mroz87, college, workers, graduates]
   - title: The package
     desc: Options, limits and conditions, and the generics that it passes on.
     contents: [selfselect-package, reexports]

@@ -13,6 +13,10 @@ cpp_screen_rows <- function(indicator, selected, size, columns, column_regimes, 
     .Call(`_selfselect_cpp_screen_rows`, indicator, selected, size, columns, column_regimes, machine)
 }
 
+cpp_fingerprints <- function(columns, machine) {
+    .Call(`_selfselect_cpp_fingerprints`, columns, machine)
+}
+
 cpp_is_between <- function(values, lower, upper, machine) {
     .Call(`_selfselect_cpp_is_between`, values, lower, upper, machine)
 }
@@ -107,6 +111,14 @@ cpp_bin <- function(sample, position, axes, blocks, machine) {
 
 cpp_sum_covariance <- function(sample, columns, request, machine) {
     .Call(`_selfselect_cpp_sum_covariance`, sample, columns, request, machine)
+}
+
+cpp_copy_columns <- function(columns, rows, blank, machine) {
+    .Call(`_selfselect_cpp_copy_columns`, columns, rows, blank, machine)
+}
+
+cpp_new_token <- function() {
+    .Call(`_selfselect_cpp_new_token`)
 }
 
 cpp_pool_vectors <- function(sample) {

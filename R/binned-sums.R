@@ -54,10 +54,7 @@ keep_rows <- function(sample, kept) {
 
 # For choosing where to draw, so a large sample is thinned.
 weighted_quantiles <- function(x, sample, shares, regime = both_regimes) {
-  rows <- rows_in(sample, regime)
-  if (length(rows) > 5e4) {
-    rows <- rows[ceiling(1:5e4 * (length(rows) / 5e4 - 1e-9))]
-  }
+  rows <- spread_rows(rows_in(sample, regime), 50000L)
   rows <- rows[order(x[rows])]
   below <- cumsum(sample$weights[rows] %||% rep(1, length(rows)))
   x[rows[findInterval(shares * max(below) * (1 - 1e-9), below) + 1L]]

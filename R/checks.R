@@ -75,17 +75,66 @@ check_fit <- function(fit, class = "selfselect_fit", what = "this package") {
   fit
 }
 
-# Methods must tolerate what other packages pass in `...`, but ignoring these
-# would mislead.
-check_not_asked <- function(...) {
-  asked <- intersect(...names(), c("cluster", "vcov", "robust", "interval"))
-  if (length(asked) > 0L) {
-    fail("argument", c(
-      "%s has no effect here. Give `cluster` and `vcov` when fitting or to",
-      "update(), and use `se.fit` for the errors of predictions."
-    ), list_names(asked))
+# Refuses those of the calling estimator's arguments that its method has no use
+# for, unless they are at their defaults.
+check_not_given <- function(names, needs) {
+  given <- parent.frame()
+  for (name in names) {
+    if (eval(call("missing", as.name(name)), given)) next
+    default <- eval(formals(sys.function(sys.parent()))[[name]])
+    if (!isTRUE(all.equal(given[[name]][1L], default[1L]))) {
+      fail("argument", "`%s` needs %s.", name, needs)
+    }
   }
 }
+
+# For a method that has no use for its `...`. Other packages pass along whatever
+# they were given, so from them it refuses only what would change a number.
+check_unused <- function() {
+  frame <- parent.frame()
+  count <- eval(quote(...length()), frame)
+  if (count == 0L) {
+    return()
+  }
+  names <- eval(quote(...names()), frame) %||% character(count)
+  depth <- 2L
+  while (calling_package(parent.frame(depth)) %in% c("base", "purrr") &&
+    depth < sys.nframe()) {
+    depth <- depth + 1L
+  }
+  is_direct <- calling_package(parent.frame(depth)) %in% c("", "selfselect")
+  asks <- function(k) {
+    names[[k]] %in% names(instead) && !is_off(eval(call("...elt", k), frame))
+  }
+  names <- names[is_direct | vapply(seq_len(count), asks, NA)]
+  if (length(names) > 0L) {
+    name <- if (names[[1L]] %in% c("", NA)) "(unnamed)" else names[[1L]]
+    fail(
+      "argument", "`%s` has no effect here.%s", name,
+      if (name %in% names(instead)) paste0(" ", instead[[name]]) else ""
+    )
+  }
+}
+
+is_off <- function(value) {
+  is.null(value) || isFALSE(value)
+}
+
+# What to do in place of the arguments that other models' methods take.
+instead <- c(
+  rlang::rep_named(
+    c("cluster", "vcov", "robust", "white.adjust", "se"),
+    "Give `cluster` and `vcov` when fitting, or to update()."
+  ),
+  rlang::rep_named(
+    c("data", "newdata", "subset", "offset"), "Use predict(), or update()."
+  ),
+  interval = "Use `se.fit` for the errors of predictions.",
+  u = "mte_curve() gives the effect at each `u`.",
+  standardize = "Write `scale(x)` in the formula.",
+  bootstrap = "Use bootstrap_fit().", p_adjust = "Use p.adjust().",
+  ci_method = "The intervals are those of confint()."
+)
 
 check_no_dots <- function(...) {
   if (...length() > 0L) {

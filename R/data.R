@@ -30,3 +30,20 @@
 #' @examples
 #' aggregate(cbind(educ, exper, kidslt6) ~ inlf, mroz, mean)
 "mroz"
+
+#' Mroz's data, as sampleSelection has them
+#'
+#' The women of [mroz], for scripts that were written for sampleSelection.
+#'
+#' @format A data frame with 753 rows and 22 columns. They are those of [mroz]
+#'   without `lwage` and `expersq`, but for:
+#' \describe{
+#'   \item{lfp, kids5, kids618}{`inlf`, `kidslt6` and `kidsge6`}
+#'   \item{wage}{Her earnings per hour; 0 if she did not work}
+#'   \item{wifecoll, huscoll}{Whether she, and her husband, had more than 12
+#'     years of schooling: factors with the levels `" TRUE"` and `"FALSE"`}
+#' }
+#' @inherit mroz source
+#' @examples
+#' heckit(lfp ~ age + kids5 + educ, log(wage) ~ educ + exper, Mroz87)
+"Mroz87"

@@ -15,55 +15,52 @@ clusters_from <- function(quosure, data) {
   if (!length(ways) %in% 1:2 || !all(is_vector)) {
     fail("cluster", "`cluster` must have one or two terms, as in `~ g + h`.")
   }
-  lapply(
-    ways,
-    \(labels) Reduce(crossed_groups, lapply(variables[labels], group_numbers))
-  )
+  numbers <- Map(id_numbers, variables, names(variables))
+  lapply(ways, \(labels) Reduce(crossed_groups, numbers[labels]))
 }
 
 crossed_groups <- function(first, second) {
-  first <- as.double(unclass(first))
-  count <- max(first, 0, na.rm = TRUE)
-  group_numbers(first + count * as.double(unclass(second)))
+  group_numbers(first + max(first, 0, na.rm = TRUE) * second)
 }
 
-# Clusters named after fitting, looked up in the data as they were then.
-clusters_after_fit <- function(sample, quosure) {
-  data <- sample[["data"]]
-  clusters <- clusters_from(quosure, data)
-  if (is.null(clusters)) {
+# Clusters named after fitting, on the fit's rows.
+clusters_after_fit <- function(fit, quosure) {
+  if (rlang::quo_is_null(quosure)) {
     return(NULL)
   }
-  in_sample <- function(x) {
-    if (is.null(sample$data_rows)) x else take_rows(x, sample$data_rows)
-  }
-  check_unchanged(
-    lapply(data[intersect(names(data), names(sample$columns))], in_sample),
-    sample
-  )
+  sample <- fit$sample
+  data <- data_for(fit, quosure)
+  clusters <- clusters_from(quosure, data)
   Map(function(numbers, name) {
-    numbers <- in_sample(check_size(numbers, name, sample$data_size))
+    numbers <- on_sample_rows(numbers, name, sample)
     if (anyNA(numbers[rows_in(sample)])) {
       fail("cluster", "`%s` is missing in rows that the fit uses.", name)
     }
-    numbers
+    replace(numbers, sample$na_action, NA)
   }, clusters, names(clusters))
 }
 
-# A data.table can be sorted or edited in place, behind the fit's back.
-check_unchanged <- function(columns, sample) {
-  now <- find_inputs(names(columns), columns, emptyenv())
-  if (!identical(now, sample$columns[names(now)]) && length(now) > 0L) {
-    fail("changed", "The data were changed in place after fitting. Fit again.")
+# From a value for each row of the data, or for each row in use.
+on_sample_rows <- function(x, name, sample) {
+  used <- which(!is.na(sample$regime))
+  if (length(x) == length(used) && length(x) != sample$data_size) {
+    return(x[match(seq_len(sample$size), used)])
   }
+  check_size(x, name, sample$data_size)[sample$data_rows %||% TRUE]
+}
+
+id_numbers <- function(x, label) {
+  x <- decode_import(x)
+  check_not_long(x, label, 2^53)
+  group_numbers(x)
 }
 
 # Positive whole numbers that tell the groups apart.
 group_numbers <- function(x) {
   if (is.factor(x)) {
-    return(x)
+    return(as.integer(x))
   }
-  x <- unclass(decode_import(x))
+  x <- unclass(x)
   numbers <- if (is.numeric(x) || is.logical(x)) cpp_group_numbers(x)
   numbers %||% match(x, unique(x[!is.na(x)]))
 }

@@ -5,29 +5,45 @@
 
 max_columns <- 2000L
 
-# How each factor is coded. Levels absent from the regime get no column.
-factor_codings <- function(variables, sample, regime) {
-  is_discrete <- !vapply(variables, is.numeric, NA)
-  lapply(variables[is_discrete], function(x) {
-    if (is.logical(x)) {
-      levels <- c("FALSE", "TRUE")
-      return(list(levels = levels, used = levels, ordered = FALSE))
-    }
-    used <- tally_groups(x, nlevels(x), sample, regime)$rows > 0L
-    list(
-      levels = levels(x), used = levels(x)[used], ordered = is.ordered(x),
-      contrasts = if (all(used)) attr(x, "contrasts")
-    )
-  })
+# A factor without the levels that no row in use has, as `x`, and its `coding`.
+# Only the levels `used` in the regime get columns.
+code_factor <- function(x, label, sample, regime) {
+  if (is.logical(x)) {
+    levels <- c("FALSE", "TRUE")
+    coding <- list(levels = levels, used = levels)
+    return(list(x = x, coding = with_contrasts(coding, FALSE, NULL)))
+  }
+  used <- levels(x)[tally_groups(x, nlevels(x), sample, regime)$rows > 0L]
+  check_width(length(used) - 1, label)
+  chosen <- attr(x, "contrasts")
+  if (length(used) < nlevels(x) && is.matrix(chosen)) {
+    caution("contrasts", phrase(
+      "The contrasts set for `%s` are dropped, since no row has %s.",
+      label, list_values(setdiff(levels(x), used), last = "or")
+    ))
+    chosen <- NULL
+  }
+  kept <- if (length(used) < nlevels(x)) without_unused_levels(x, sample) else x
+  coding <- list(
+    levels = levels(kept), used = used, has_more = nlevels(kept) < nlevels(x)
+  )
+  list(x = kept, coding = with_contrasts(coding, is.ordered(x), chosen))
 }
 
-# Fixes each factor's contrasts, so that later options cannot change them.
-fix_contrasts <- function(coding, label) {
-  check_width(length(coding$used) - 1, label)
-  check_spelling(coding$used, label)
-  if (length(coding$used) > 1L && !is.matrix(coding$contrasts)) {
-    template <- factor(coding$used, coding$used, ordered = coding$ordered)
-    attr(template, "contrasts") <- coding$contrasts
+without_unused_levels <- function(x, sample) {
+  is_used <- tally_groups(x, nlevels(x), sample["regime"])$rows > 0L
+  if (all(is_used)) {
+    return(x)
+  }
+  codes <- replace(cumsum(is_used), !is_used, NA)[x]
+  structure(codes, levels = levels(x)[is_used], class = class(x))
+}
+
+# Fixes the contrasts, so that later options cannot change them.
+with_contrasts <- function(coding, is_ordered, chosen) {
+  if (length(coding$used) > 1L) {
+    template <- factor(coding$used, coding$used, ordered = is_ordered)
+    attr(template, "contrasts") <- chosen
     coding$contrasts <- contrasts(template)
   }
   coding
@@ -60,13 +76,16 @@ factor_block <- function(x, label, coding, use_contrasts) {
     codes <- diag(length(coding$used))
     colnames(codes) <- coding$used
   }
-  rows <- match(coding$levels, coding$used)
+  cell <- if (is.logical(x)) x + 1L else x
+  if (length(coding$used) < length(coding$levels)) {
+    cell <- match(coding$levels, coding$used)[cell]
+  }
   columns <- seq_len(ncol(codes))
   list(
     names = paste0(label, colnames(codes) %||% columns),
     values = vector("list", ncol(codes)),
-    lookups = lapply(columns, function(j) as.double(codes[rows, j])),
-    cell = if (is.logical(x)) x + 1L else x
+    lookups = lapply(columns, function(j) as.double(codes[, j])),
+    cell = cell
   )
 }
 
@@ -136,7 +155,7 @@ design_columns <- function(terms, variables, codings) {
   intercept <- attr(terms, "intercept") * is.null(attr(terms, "absorbed"))
   one <- vector("list", intercept)
   list(
-    names = c(rep("(Intercept)", intercept), unlist(names)),
+    names = make.unique(c(rep("(Intercept)", intercept), unlist(names))),
     assign = rep(0:length(labels), c(intercept, lengths(names))),
     values = c(one, unlist(values, FALSE, FALSE)),
     cells = c(one, unlist(cells, FALSE, FALSE)),

@@ -26,10 +26,55 @@ evaluate_argument <- function(quosure, data, name) {
   if (rlang::quo_is_missing(quosure) || rlang::quo_is_null(quosure)) {
     return(NULL)
   }
-  inputs <- find_inputs(all.vars(quosure), as.list(data), emptyenv())
-  tryCatch(rlang::eval_tidy(quosure, inputs), error = function(e) {
-    fail("argument", "Cannot compute `%s`: %s", name, conditionMessage(e))
-  })
+  expression <- rlang::quo_get_expr(quosure)
+  if (!is.language(expression) || inherits(expression, "formula")) {
+    return(expression)
+  }
+  tryCatch(
+    {
+      read <- argument_inputs(quosure, data)
+      rlang::eval_tidy(read$quosure, read$inputs)
+    },
+    error = function(e) {
+      if (inherits(e, "selfselect_error")) stop(e)
+      fail("argument", "Cannot compute `%s`: %s", name, conditionMessage(e))
+    }
+  )
+}
+
+# The `inputs` of an argument, and the `quosure` to evaluate on them.
+argument_inputs <- function(quosure, data) {
+  calls <- call("list", rlang::quo_get_expr(quosure))
+  read <- read_inputs(calls, data, rlang::quo_get_env(quosure))
+  check_text_arithmetic(read$calls, read$inputs)
+  list(
+    quosure = rlang::quo_set_expr(quosure, read$calls[[2L]]),
+    inputs = read$inputs
+  )
+}
+
+# An argument that has a value for each row, as read_formula() would give it.
+read_argument <- function(quosure, name, data) {
+  expression <- rlang::quo_get_expr(quosure)
+  if (!is_written(expression)) { # Its value was put in the call.
+    name <- sprintf("<%s>", name)
+    env <- list2env(
+      setNames(list(evaluate_argument(quosure, data, name)), name)
+    )
+    quosure <- rlang::new_quosure(as.name(name), `parent.env<-`(env, baseenv()))
+  }
+  read_formula(one_term(quosure), data)
+}
+
+sum_of_names <- function(names, env) {
+  terms <- Reduce(\(a, b) call("+", a, b), lapply(names, as.name))
+  rlang::new_formula(NULL, terms, env)
+}
+
+one_term <- function(quosure) {
+  term <- rlang::quo_get_expr(quosure)
+  if (is_joined(term)) term <- call("I", term)
+  rlang::new_formula(NULL, term, rlang::quo_get_env(quosure))
 }
 
 # The variables that a formula, or the name of a column, refers to.
@@ -58,6 +103,7 @@ weights_from <- function(value, data) {
 subset_rows <- function(subset, size, row_names) {
   if (is.character(subset)) subset <- match(subset, row_names)
   if (is.logical(subset)) {
+    if (length(subset) == 1L) subset <- rep(subset, size)
     return(which(check_size(subset, "subset", size)))
   }
   is_valid <- is.numeric(subset) && !anyNA(subset) &&
@@ -72,11 +118,8 @@ subset_rows <- function(subset, size, row_names) {
 # that the model itself excludes are marked too, but are not missing.
 record_missing <- function(sample, na_action, culprits) {
   dropped <- which(is.na(sample$regime))
-  probe <- tryCatch(
-    attr(match.fun(na_action)(data.frame(x = NA)), "na.action"),
-    error = function(e) NULL
-  )
-  if (is.null(probe) && length(dropped) > length(sample$excluded)) {
+  class <- dropping_class(na_action)
+  if (is.null(class) && length(dropped) > length(sample$excluded)) {
     fail(
       "missing", c(
         "There are missing values in %s, and `na.action` does not drop them.",
@@ -86,7 +129,12 @@ record_missing <- function(sample, na_action, culprits) {
     )
   }
   structure(
-    dropped, names = sample$row_names[dropped],
-    class = oldClass(probe) %||% "omit"
+    dropped, names = sample$row_names[dropped], class = class %||% "omit"
   )
+}
+
+# "omit" or "exclude"; NULL if `na_action` does not drop incomplete rows.
+dropping_class <- function(na_action) {
+  probe <- list2DF(list(x = NA))
+  oldClass(quietly(attr(match.fun(na_action)(probe), "na.action")))
 }

@@ -13,6 +13,7 @@ screen_rows <- function(sample, equations, choice, options) {
     machine()
   )
   sample$regime <- screened$regime
+  sample$screened <- list(columns = required, prints = screened$fingerprints)
   if (length(sample$excluded) > 0L) {
     sample$regime[sample$excluded] <- NA
     screened$counts <- tabulate(sample$regime + 1L, 2L)

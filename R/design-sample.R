@@ -17,12 +17,23 @@ build_sample <- function(formulas, regimes, data, options,
     if (k == 1L && !is.null(choice)) {
       equations[[k]] <- choice$equation
     } else if (!is.null(equations[[k]]$response)) {
-      equations[[k]] <- read_response(equations[[k]])
+      equations[[k]] <- read_response(where_seen(equations[[k]], choice))
     }
   }
   sample <- screen_rows(sample, equations, choice, options)
   sample$equations <- lapply(equations, add_columns, sample)
   sample
+}
+
+# A yes/no outcome may be "" or "not asked" where it is not seen.
+where_seen <- function(equation, choice) {
+  y <- equation$response
+  if (equation$regime != both_regimes && (is.character(y) || is.factor(y))) {
+    is_seen <- (unclass(choice$values) == choice$selected) == equation$regime
+    y[!is_seen | is.na(is_seen)] <- NA
+    if (length(unique(y)) <= 3L) equation$response <- y
+  }
+  equation
 }
 
 binary_choice <- function(equation) {
@@ -69,15 +80,18 @@ gather_rows <- function(frames, data, options) {
   }
   inputs <- c(each("inputs"), options$inputs)
   inputs <- inputs[!duplicated(names(inputs))]
-  is_column <- vapply(inputs, NROW, 1L) == size
+  is_column <- vapply(inputs, \(x) is.atomic(x) && NROW(x) == size, NA)
   has_names <- is.data.frame(data) && .row_names_info(data, 2L) == size
   sample <- list(
     frames = frames, size = size, data_size = size,
     row_names = if (has_names) attr(data, "row.names") else seq_len(size),
     columns = inputs[is_column], constants = inputs[!is_column],
     weights = options$weights, clusters = options$clusters,
-    extras = options$extras, data = if (has_names) .subset(data, TRUE)
+    extras = options$extras, given = data
   )
+  for (k in seq_along(frames)) {
+    sample$frames[[k]]$terms <- freeze_terms(frames[[k]]$terms, sample)
+  }
   if (!is.null(options$subset)) sample <- take_subset(sample, options$subset)
   if (is.null(options$restrict)) sample else options$restrict(sample)
 }
@@ -103,7 +117,6 @@ take_subset <- function(sample, subset) {
   if (anyDuplicated(rows)) {
     taken$row_names <- make.unique(as.character(taken$row_names))
   }
-  taken$whole_columns <- sample$columns
   taken$data_rows <- rows
   taken$size <- length(rows)
   taken

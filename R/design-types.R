@@ -14,30 +14,24 @@ as_model_variable <- function(x, label) {
     return(x + 0L)
   }
   if (is.character(x) && is.null(dim(x))) {
-    return(factor(x))
+    distinct <- unique(x)
+    return(factor(valid_text(distinct))[match(x, distinct)])
   }
   if (!is.factor(x)) {
     fail("variable", "`%s` is of type %s; use numbers.", label, typeof(x))
   }
   # A level of missing values, from addNA(), is a level like any other.
   if (anyNA(levels(x))) attr(x, "levels")[is.na(levels(x))] <- "NA"
+  if (!all(validEnc(levels(x)))) attr(x, "levels") <- valid_text(levels(x))
   x
 }
 
-# Columns whose stored numbers are not their values. They are decoded before
-# any formula computes with them.
-decode_import <- function(x) {
-  if (inherits(x, "integer64")) {
-    return(bit64::as.double.integer64(x))
-  }
-  if (!inherits(x, "haven_labelled_spss")) {
-    return(x)
-  }
-  plain <- unclass(x)
-  range <- attr(x, "na_range") %||% c(Inf, -Inf)
-  declared <- plain >= range[[1L]] & plain <= range[[2L]]
-  plain[declared | plain %in% attr(x, "na_values")] <- NA
-  structure(plain, class = class(x))
+# Bytes that are not text in their encoding, as when Latin-1 is read as UTF-8,
+# are spelled out: "Z<fc>rich".
+valid_text <- function(text) {
+  is_broken <- !validEnc(text)
+  text[is_broken] <- iconv(text[is_broken], "UTF-8", "UTF-8", sub = "byte")
+  text
 }
 
 is_missing_code <- function(text) {
@@ -45,21 +39,21 @@ is_missing_code <- function(text) {
 }
 
 looks_numeric <- function(text) {
-  digits <- "[0-9]([0-9.,' \u00a0\u202f]*[0-9])?[.,]?|[.,][0-9]+"
+  grouped <- paste0( # In thousands, or in lakhs.
+    "[0-9]{1,3}([.,' \u00a0\u202f][0-9]{3})+|",
+    "[0-9]{1,2}(,[0-9]{2})+,[0-9]{3}"
+  )
+  digits <- paste0("([0-9]+|", grouped, ")([.,][0-9]*)?|[.,][0-9]+")
   sign <- "[-+(\u2212$\u20ac\u00a3 ]*"
   unit <- "([eE][-+]?[0-9]+)?[ \u00a0]?[%)\u20ac]?"
   grepl(paste0("^", sign, "(", digits, ")", unit, "$"), trimws(text))
-}
-
-is_column <- function(label) {
-  is.name(tryCatch(str2lang(label), error = \(e) as.name(label)))
 }
 
 # Blanks, and spellings of one word, would each get a coefficient.
 check_spelling <- function(levels, label) {
   plain <- tolower(trimws(levels, whitespace = "[\\h\\v]"))
   suspect <- plain %in% c("", ".", plain[duplicated(plain)])
-  if (any(suspect) && is_column(label)) {
+  if (any(suspect)) {
     fail(
       "text", c(
         "`%s` has levels that are blank, or differ only in case or spacing:",
@@ -73,7 +67,10 @@ check_spelling <- function(levels, label) {
 # of clean whole numbers, or one made in the formula, is taken as meant.
 check_not_numbers <- function(x, label, was_text) {
   levels <- levels(x)
-  if (!any(grepl("[0-9]", levels)) || !is_column(label)) {
+  if (length(levels) > 1000L) { # Enough to judge by, with the first and last.
+    levels <- levels[c(1:250, seq(251, length(levels), length.out = 750L))]
+  }
+  if (!any(grepl("[0-9]", levels))) {
     return(x)
   }
   absent <- is_missing_code(levels)
@@ -94,8 +91,8 @@ check_not_numbers <- function(x, label, was_text) {
 }
 
 # R would compare such text alphabetically, or fail without saying why.
-check_text_arithmetic <- function(terms, inputs) {
-  used <- unlist(lapply(attr(terms, "variables"), operands))
+check_text_arithmetic <- function(calls, inputs) {
+  used <- unlist(lapply(calls, operands))
   if (is.null(used)) {
     return()
   }
@@ -104,7 +101,8 @@ check_text_arithmetic <- function(terms, inputs) {
   )
   for (name in intersect(names(inputs)[is_text], used)) {
     check_not_numbers(
-      factor(inputs[[name]]), name, is.character(inputs[[name]])
+      as_model_variable(inputs[[name]], name), name,
+      is.character(inputs[[name]])
     )
   }
 }
@@ -123,12 +121,12 @@ operands <- function(call) {
   c(direct, unlist(lapply(Filter(is.call, arguments), operands)))
 }
 
-as_regressor <- function(x, label) {
+as_regressor <- function(x, label, is_column = TRUE) {
   if (is.numeric(x) && !is.object(x)) {
     return(x)
   }
   clean <- as_model_variable(x, label)
-  if (is.factor(clean) && !anyNA(levels(x))) {
+  if (is_column && is.factor(clean) && !anyNA(levels(x))) {
     check_not_numbers(clean, label, is.character(x))
   }
   clean

@@ -1,4 +1,4 @@
-# Evaluates a formula's variables, on the data of a fit or on new data.
+# Evaluates a formula's variables, on the data of a fit.
 
 # Reads one formula. `others` names the columns that `.` must not stand for,
 # and `rows` (evaluated only if needed) marks where the equation is observed.
@@ -6,11 +6,17 @@ read_formula <- function(formula, data, others = NULL, rows = TRUE) {
   names <- all.vars(formula)
   if ("." %in% names) {
     formula <- expand_dot(formula, data, setdiff(others, names))
-    names <- all.vars(formula)
   }
-  terms <- terms.formula(formula)
-  inputs <- find_inputs(names, data, environment(formula))
-  check_text_arithmetic(terms, inputs)
+  terms <- checked_terms(formula)
+  labels <- variable_labels(terms)
+  read <- read_inputs(
+    with_recipes(terms, labels, data), data, environment(formula)
+  )
+  inputs <- read$inputs
+  if (!identical(read$calls, attr(terms, "variables"))) {
+    attributes(terms)[c("variables", "labels")] <- list(read$calls, labels)
+  }
+  check_text_arithmetic(read$calls, inputs)
   variables <- tryCatch(
     eval(attr(terms, "variables"), inputs, environment(formula)),
     error = function(e) NULL
@@ -23,49 +29,48 @@ read_formula <- function(formula, data, others = NULL, rows = TRUE) {
       variables[k] <- list(repaired$value)
       calls[[k]] <- repaired$call
     } else if (is.object(variables[[k]]) || is.matrix(variables[[k]])) {
+      check_factor_digits(calls[[k]], inputs)
       calls[[k]] <- makepredictcall(variables[[k]], calls[[k]])
     }
   }
   attr(terms, "predvars") <- as.call(c(quote(list), calls))
-  names(variables) <- variable_labels(terms)
+  names(variables) <- labels
   list(terms = terms, variables = variables, inputs = inputs)
+}
+
+# The calls that give the variables. The data that a fit has kept come with the
+# calls by which it read them.
+with_recipes <- function(terms, labels, data) {
+  calls <- attr(terms, "variables")
+  recipes <- attr(data, "selfselect_recipes")
+  known <- which(labels %in% names(recipes))
+  calls[known + 1L] <- recipes[labels[known]]
+  calls
+}
+
+check_factor_digits <- function(call, inputs) {
+  if (rlang::is_call(call, c("factor", "as.factor", "interaction"))) {
+    for (name in as.character(Filter(is.name, as.list(call)[-1L]))) {
+      check_not_long(inputs[[name]], name)
+    }
+  }
 }
 
 expand_dot <- function(formula, data, hidden) {
   if (!is.list(data)) {
     fail("argument", "A formula with `.` needs a data frame in `data`.")
   }
+  check_term_syntax(formula[[length(formula)]])
   visible <- setdiff(names(data), hidden)
   columns <- rlang::rep_named(visible, list(logical()))
   formula(terms.formula(formula, data = list2DF(columns), simplify = TRUE))
 }
 
 variable_labels <- function(terms) {
-  rownames(attr(terms, "factors")) %||%
+  rownames(attr(terms, "factors")) %||% attr(terms, "labels") %||%
     vapply(
       as.list(attr(terms, "variables"))[-1L], deparse1, "", backtick = TRUE
     )
-}
-
-# The objects that these names stand for: columns first, then the workspace.
-find_inputs <- function(names, data, env) {
-  if (is.environment(data)) {
-    env <- data
-    data <- NULL
-  }
-  is_column <- names %in% names(data)
-  inputs <- as.list(.subset(data, names[is_column]))
-  if (inherits(data, "data.table")) {
-    inputs <- rlang::duplicate(inputs) # They can be changed by reference.
-  }
-  for (name in names[!is_column]) {
-    value <- get0(name, env)
-    if (!is.function(value)) inputs[[name]] <- value
-  }
-  for (k in seq_along(inputs)) {
-    if (is.object(inputs[[k]])) inputs[[k]] <- decode_import(inputs[[k]])
-  }
-  inputs
 }
 
 is_usable <- function(value) {

@@ -18,6 +18,9 @@
 #' covariance. [mte()], [heckit_panel()] and [willis_rosen()] describe their own
 #' tests.
 #'
+#' With \eqn{G} clusters, a test of more than \eqn{G - 2} restrictions is `NA`,
+#' and so is one whose covariance is singular, as for the clusters' own dummies.
+#'
 #' @param fit A fit.
 #' @return A data frame with the columns `test`, `statistic`, `df` and
 #'   `p.value`. Tests are chi-squared unless marked `(z)`; those, and checks,
@@ -29,6 +32,7 @@ diagnostics <- function(fit) {
   rows <- Filter(Negate(is.null), model_tests(check_fit(fit)))
   statistic <- vapply(rows, `[[`, 1, 1L, USE.NAMES = FALSE)
   df <- vapply(rows, `[[`, 1, 2L, USE.NAMES = FALSE)
+  statistic[which(df > most_restrictions(fit))] <- NA
   list2DF(list(
     test = as.character(names(rows)), statistic = statistic, df = df,
     p.value = pchisq(statistic, df, lower.tail = FALSE)
@@ -41,23 +45,6 @@ model_tests <- function(fit) {
   UseMethod("model_tests")
 }
 
-# Tests that the estimable coefficients at these positions are 0.
-wald_test <- function(fit, positions) {
-  known <- !is.na(diag(fit$vcov))
-  positions <- positions[if (any(known)) known[positions] else TRUE]
-  if (length(positions) == 0L) {
-    return(NULL)
-  }
-  estimate <- fit$coefficients[positions]
-  statistic <- if (is.null(.subset2(fit, "sandwich"))) {
-    wald_statistic(estimate, fit$vcov[positions, positions, drop = FALSE])
-  } else {
-    gradient <- linear_part(fit, positions)$jacobian
-    joint_statistic(estimate, gradient, known_covariance(fit))
-  }
-  c(statistic, length(positions))
-}
-
 slope_positions <- function(fit, names) {
   unlist(lapply(names, function(name) {
     fit$layout$positions[[name]][fit$sample$equations[[name]]$assign > 0L]
@@ -66,7 +53,7 @@ slope_positions <- function(fit, names) {
 
 # A likelihood ratio is chi-squared only if the likelihood is the right one.
 allows_lr_test <- function(fit) {
-  has_likelihood(fit) && fit$sample$vcov == "model" &&
+  has_likelihood(fit) && fit$sample$vcov %in% c("model", "bhhh") &&
     fit$status == "converged" && is.null(fit$bootstrap)
 }
 
@@ -123,11 +110,9 @@ instrument_columns <- function(equations) {
     regressor_inputs((eq$instruments %||% eq)$terms)
   }))
   choice <- equations$selection
-  labels <- attr(choice$terms, "term.labels")
-  is_excluded <- !labels %in% included
-  is_excluded[is_excluded] <- vapply(labels[is_excluded], function(label) {
-    !all(all.vars(str2lang(label)) %in% included)
-  }, NA)
+  is_excluded <- !vapply(
+    term_inputs(choice$terms), \(x) all(x %in% included), NA
+  )
   which(choice$assign %in% which(is_excluded))
 }
 

@@ -4,11 +4,13 @@
 #' @export
 `$.selfselect_fit` <- function(x, name) {
   if (name == "sample") {
-    if (.subset2(x, "format_version") > format_version) {
-      fail("format", "This fit was saved by a newer version of selfselect.")
-    }
-    stored <- .subset2(x, "stored_sample")
-    return(cpp_restore_vectors(stored$frame, stored$pool))
+    return(restored_sample(x))
+  }
+  if (name %in% c("call", "param") &&
+    calling_package(parent.frame()) == "stargazer") {
+    return(
+      if (name == "call") call_for_stargazer(x) else param_for_stargazer(x)
+    )
   }
   .subset2(x, name) %||% derived_field(x, name)
 }

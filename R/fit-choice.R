@@ -44,6 +44,16 @@ binaryChoice <- function(formula, data = NULL, weights = NULL, subset = NULL,
                          logCdfUpper = NULL, pdf = NULL, logPdf = NULL,
                          gradPdf = NULL) {
   data <- check_data(data)
+  if (!is.null(cdfLower) && !missing(link) &&
+    !identical(link, link_of(cdfLower))) {
+    fail("argument", "`link` and `cdfLower` disagree.")
+  }
+  if (is.null(cdfLower)) {
+    check_not_given(
+      c("cdfUpper", "logCdfLower", "logCdfUpper", "pdf", "logPdf", "gradPdf"),
+      "`cdfLower`"
+    )
+  }
   link <- check_choice(
     link_of(cdfLower) %||% link, c("probit", "logit"), "link"
   )
@@ -54,13 +64,14 @@ binaryChoice <- function(formula, data = NULL, weights = NULL, subset = NULL,
   if (check_choice(method, c("ML", "model.frame")) == "model.frame") {
     return(sample_frame(sample))
   }
-  fit_choice(sample, own_call(), start, optimiser_controls(...))
+  fit_choice(sample, own_call("binaryChoice"), start, likelihood_controls(...))
 }
 
 #' @rdname binaryChoice
 #' @export
 probit <- function(formula, data = NULL, ...) {
-  with_call(binaryChoice(formula, data, link = "probit", ...), own_call())
+  fit <- binaryChoice(formula, data, link = "probit", ...)
+  as_wrapped(fit, "probit", link = "probit")
 }
 
 link_of <- function(cdf) {
@@ -97,6 +108,7 @@ fit_margin <- function(sample, layout, call, class, start, controls) {
   if (!is.null(sample$levels) && any(sample$counts == 0)) {
     fail_estimate("one_regime", 0L, sample)
   }
+  sample <- with_final_hessian(sample, controls)
   layout <- index_layout(layout, names(sample$equations))
   controls["start"] <- list(if (!is.null(start)) check_start(start, layout))
   new_fit(

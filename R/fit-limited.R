@@ -11,6 +11,9 @@
 #' the limit was reached. Censoring keeps more information, so prefer it if the
 #' data allow.
 #'
+#' Without a limit, or with one that no row of a censored sample reaches, the
+#' model would be least squares, and is refused.
+#'
 #' @param formula A formula for the outcome.
 #' @param left,right The limits: a number, or one for each row. Bare column
 #'   names work.
@@ -30,7 +33,10 @@ truncated_reg <- function(formula, data = NULL, left = -Inf, right = Inf,
                           na.action = getOption("na.action"), start = NULL, ...,
                           weight_type = c("sampling", "frequency"),
                           vcov = c("model", "robust"), cluster = NULL) {
-  fit_limited("truncated", environment(), own_call(), optimiser_controls(...))
+  fit_limited(
+    "truncated", environment(), own_call("truncated_reg"),
+    likelihood_controls(...)
+  )
 }
 
 #' @rdname truncated_reg
@@ -40,7 +46,10 @@ censored_reg <- function(formula, data = NULL, left = 0, right = Inf,
                          na.action = getOption("na.action"), start = NULL, ...,
                          weight_type = c("sampling", "frequency"),
                          vcov = c("model", "robust"), cluster = NULL) {
-  fit_limited("censored", environment(), own_call(), optimiser_controls(...))
+  fit_limited(
+    "censored", environment(), own_call("censored_reg"),
+    likelihood_controls(...)
+  )
 }
 
 # A censored sample's regimes are its censored rows and the rest.
@@ -48,10 +57,8 @@ limited_sample <- function(family, formula, data, limits, options) {
   values <- Map(evaluate_limit, limits, names(limits), list(data))
   varying <- names(values)[lengths(values) != 1L]
   options$extras <- values[varying]
-  for (limit in limits[varying]) {
-    env <- rlang::quo_get_env(limit)
-    options$inputs <- c(options$inputs, find_inputs(all.vars(limit), data, env))
-  }
+  frames <- Map(read_argument, limits[varying], varying, list(data))
+  options$inputs <- unlist(unname(lapply(frames, `[[`, "inputs")), FALSE)
   options$restrict <- function(sample) {
     values[varying] <- sample$extras[varying]
     restrict_to_limits(sample, family, values)
@@ -60,8 +67,63 @@ limited_sample <- function(family, formula, data, limits, options) {
   sample <- build_sample(formulas, NULL, data, options)
   values[varying] <- sample$extras[varying]
   sample$equations$outcome[c("family", "lower", "upper")] <- c(family, values)
-  sample$limits <- limits[varying]
-  if (family == "censored") split_censored(sample, options) else sample
+  sample$limits <- lapply(frames, `[[`, "terms")
+  if (family == "censored") sample <- split_censored(sample, options)
+  check_limits_bind(sample, family, values)
+  sample
+}
+
+# A limit as the fit kept it: a number, or the expression for each row's.
+own_limit <- function(sample, side) {
+  terms <- sample$limits[[side]]
+  if (is.null(terms)) {
+    sample$equations$outcome[[c(left = "lower", right = "upper")[[side]]]]
+  } else {
+    rlang::new_quosure(attr(terms, "predvars")[[2L]], environment(terms))
+  }
+}
+
+# Either model is least squares if its limits touch nothing.
+check_limits_bind <- function(sample, family, limits) {
+  equation <- sample$equations$outcome
+  is_finite <- vapply(limits, \(limit) any(is.finite(limit)), NA)
+  for (side in names(limits)[is_finite]) {
+    check_rounded_limit(equation, limits[[side]], side, sample)
+  }
+  if (family == "truncated" && !any(is_finite)) {
+    fail(
+      "limits", "Give `left` or `right`. Without a limit, the model is lm()'s."
+    )
+  }
+  if (family == "censored" && sample$counts[[1L]] == 0) {
+    fail("limits", c(
+      "No value of `%s` reaches `left` or `right`: it runs from %s. Give the",
+      "limit at which it is censored, or use lm()."
+    ), equation$label, describe_range(cpp_range(equation$response, sample), 8L))
+  }
+}
+
+# Stata stores single precision, in which the rows at a limit such as log(5) can
+# lie just inside it.
+check_rounded_limit <- function(equation, limit, side, sample) {
+  if (identical(limit, 0)) {
+    return()
+  }
+  ends <- list(
+    limit, limit + c(left = 1, right = -1)[[side]] * 2^-23 * abs(limit)
+  )
+  if (side == "right") ends <- rev(ends)
+  is_near <- cpp_is_between(
+    equation$response, ends[[1L]], ends[[2L]], machine()
+  )
+  rows <- intersect(which(is_near == 1L), which(!is.na(sample$regime)))
+  heaped <- equation$response[rows][duplicated(equation$response[rows])]
+  if (length(heaped) > 0L) {
+    fail("limits", c(
+      "`%s` is %s in several rows, which misses `%s` only by rounding. Give",
+      "that number as the limit."
+    ), equation$label, format(heaped[[1L]], digits = 17L), side)
+  }
 }
 
 evaluate_limit <- function(limit, name, data) {

@@ -36,6 +36,9 @@ fail_estimate <- function(kind, number, sample) {
         "relevant instrument for each of the others."
       ), list_names(setdiff(equation$names, equation$instruments$names))
     ),
+    singular_scores = fail(
+      "argument", "The scores are collinear, so BHHH has no covariance."
+    ),
     memory = fail(
       "memory",
       "There is not enough memory. Try fewer threads, rows or columns."
@@ -130,4 +133,19 @@ absent_levels <- function(equation, label, sample, name) {
       describe_equation(name), label, list_values(absent)
     )
   }
+}
+
+annotate_two_step <- function(result, layout) {
+  outcomes <- outcome_names(layout$positions)
+  for (k in seq_along(outcomes)) {
+    rho <- result$steps[[k]]$untruncated_rho
+    if (abs(rho) <= 1) next
+    position <- error_position(layout, "rho", outcomes[[k]])
+    result$unknown <- c(result$unknown, position)
+    result$problems <- c(result$problems, truncated_rho = phrase(c(
+      "The two-step estimate of %s is %.3f. It is truncated to %d, and sigma",
+      "is set to the size of the Mills ratio's coefficient."
+    ), layout$name[[position]], rho, sign(rho)))
+  }
+  result
 }

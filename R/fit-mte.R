@@ -113,9 +113,16 @@ mte <- function(selection, outcome, data = NULL,
                 subset = NULL, weights = NULL,
                 na.action = getOption("na.action"),
                 weight_type = c("sampling", "frequency"),
-                vcov = c("model", "robust"), cluster = NULL) {
+                vcov = c("model", "robust"), cluster = NULL,
+                maximum = c("auto", "highest")) {
   data <- check_data(data)
   method <- check_choice(method, c("liv", "normal", "polynomial", "spline"))
+  if (method != "spline") check_not_given("knots", "`method = \"spline\"`")
+  if (method == "normal") {
+    check_not_given("degree", "another `method`")
+  } else {
+    check_not_given("estimator", "`method = \"normal\"`")
+  }
   controls <- c(
     mte_controls(method, bw, bw_residual, degree, knots),
     optimiser_controls(...)
@@ -125,7 +132,9 @@ mte <- function(selection, outcome, data = NULL,
   sample$equations$selection$family <- check_choice(link, c("probit", "logit"))
   controls$varying <- varying_slopes(sample$equations$outcome, restricted)
   controls$is_ml <- uses_ml(estimator, method, sample, restricted)
-  fit_mte(sample, controls, own_call())
+  if (!controls$is_ml) check_not_given("maximum", "`estimator = \"ml\"`")
+  controls$search <- search_rule(maximum, NULL, 2L)
+  fit_mte(sample, controls, own_call("mte"))
 }
 
 mte_controls <- function(method, bw, bw_residual, degree, knots) {
@@ -162,7 +171,7 @@ mte_sample <- function(selection, outcome, data, options, method) {
   )
   sample <- build_sample(formulas, rep(both_regimes, 2L), data, options)
   outcome <- sample$equations$outcome
-  treatment <- all.vars(formulas$selection[[2L]])
+  treatment <- response_inputs(sample$equations$selection$terms)
   if (all(treatment %in% regressor_inputs(outcome$terms))) {
     fail(
       "argument", "Leave %s out of `outcome`: mte() adds the treatment itself.",

@@ -18,19 +18,21 @@
 #' standard error by more than 1% of a standard error. It warns if 100 points
 #' are not enough.
 #'
-#' The climb starts from the maximum that [selection()] chooses for the pooled
-#' rows. Without an exclusion restriction there may be others; try `start`.
+#' A climb starts from each maximum that [selection()] finds for the pooled
+#' rows, and its rule and warnings apply to where they end. Without an exclusion
+#' restriction there may be others; try `start`.
 #'
 #' If a standard deviation is estimated at 0, or `cor_effects` at 1 or -1, the
 #' fit warns and `$converged` is `FALSE`. That term has no standard error, and
 #' the others' take it as known.
 #'
 #' @section Two steps:
-#' Wooldridge's estimator fits a probit for each period, and then pooled least
-#' squares with a Mills ratio for each. Without `time`, there is one of each. It
-#' allows any dependence over time, and needs only the selection error to be
-#' normal. His version has `effects = "mundlak"`. Add `factor(year)` to the
-#' outcome for period intercepts.
+#' With `time`, there is a probit for each period, and then least squares with
+#' an intercept and a Mills ratio for each. If the outcome's formula has a term
+#' that varies only over time, it gets no such intercepts. This is Wooldridge's
+#' estimator if `effects = "mundlak"`. Without `time`, it is Heckman's two steps
+#' on the pooled rows. Either allows any dependence over time, and needs only
+#' the selection error to be normal.
 #'
 #' Standard errors are always clustered, by person unless `cluster` is given,
 #' and account for the probits. The probits are in units of the whole error
@@ -96,7 +98,8 @@ heckit_panel <- function(selection, outcome, data = NULL, id, time = NULL,
                          add_points = TRUE, start = NULL, weights = NULL,
                          subset = NULL, na.action = getOption("na.action"),
                          weight_type = c("sampling", "frequency"),
-                         vcov = c("model", "robust"), cluster = NULL) {
+                         vcov = c("model", "robust"), cluster = NULL,
+                         maximum = c("auto", "highest")) {
   data <- check_data(data)
   model <- list(
     method = check_choice(method, c("ml", "2step")),
@@ -104,9 +107,16 @@ heckit_panel <- function(selection, outcome, data = NULL, id, time = NULL,
     person_effects = check_choice(person_effects, person_effect_kinds),
     add_points = check_flag(add_points)
   )
+  if (model$method == "2step") {
+    check_not_given(
+      c("points", "person_effects", "add_points", "start", "maximum"),
+      "`method = \"ml\"`"
+    )
+  }
   controls <- c(optimiser_controls(...), list(
     points = rep(check_count(points, "points", 3L, max_points), 2L),
-    refine = add_points, start = start
+    refine = add_points, start = start,
+    search = search_rule(maximum, start, 1L)
   ))
   options <- sample_options(data)
   formulas <- list(
@@ -116,7 +126,7 @@ heckit_panel <- function(selection, outcome, data = NULL, id, time = NULL,
   keys <- list(id = enquo(id), time = enquo(time))
   sample <- panel_sample(formulas, keys, data, options, model)
   fit <- if (model$method == "ml") fit_panel_ml else fit_panel_two_step
-  fit(sample, model, controls, own_call())
+  fit(sample, model, controls, own_call("heckit_panel"))
 }
 
 # Both as the core has them.
@@ -145,19 +155,19 @@ fit_panel_ml <- function(sample, model, controls, call) {
   if (model$person_effects == "outcome") controls$points[[1L]] <- 1L
   result <- run_panel(sample, model, controls, covariance_request(sample))
   result <- annotate_panel(result, layout)
+  is_inside <- is.null(result$problems)
+  result <- annotate_modes(result, "rho", controls$search)
   if (result$status == "stalled" && !model$add_points) {
     result$notes <- "Too few `points` can stall the climb."
   }
-  points <- list(points = setNames(result$points, names(sample$equations)))
-  fit <- new_fit(result, sample, layout, call, panel_class, c(model, points))
-  fit$converged <- fit$converged && is.null(result$problems)
+  model$points <- setNames(result$points, names(sample$equations))
+  model$modes <- result$modes
+  fit <- new_fit(result, sample, layout, call, panel_class, model)
+  fit$converged <- fit$converged && is_inside
   fit
 }
 
 fit_panel_two_step <- function(sample, model, controls, call) {
-  if (model$person_effects != "correlated" || !is.null(controls$start)) {
-    fail("argument", "`person_effects` and `start` need `method = \"ml\"`.")
-  }
   suffixes <- sample$panel$periods$names
   layout <- panel_layout(
     sample$equations, sub(":$", "", paste0("invMillsRatio:", suffixes))
@@ -165,7 +175,7 @@ fit_panel_two_step <- function(sample, model, controls, call) {
   layout$positions$mills <- unname(layout$errors)
   layout$parts$outcome <- c(layout$positions$outcome, layout$positions$mills)
   result <- run_panel(sample, model, controls, covariance_request(sample))
-  result$notes <- certain_periods_note(sample$panel)
+  result$notes <- c(certain_periods_note(sample$panel), own_trend_note(sample))
   new_fit(result, sample, layout, call, panel_class, model)
 }
 
@@ -188,7 +198,8 @@ run_panel <- function(sample, model, controls, request) {
 #' @export
 rerun.selfselect_panel <- function(fit, request) {
   controls <- list(
-    start = coef(fit), points = fit$points,
+    start = if (is.null(request$search)) coef(fit), search = request$search,
+    points = fit$points,
     refine = fit$add_points && request$wanted == "bootstrap"
   )
   run_panel(fit$sample, fit, c(optimiser_controls(), controls), request)

@@ -90,7 +90,7 @@ robinson <- function(formula, data = NULL, bw = NULL, degree = 1,
   size <- check_coordinates(sample$equations)
   controls <- robinson_controls(bw, bw_curve, degree, kernel, trim, size)
   if (is.null(c(bw, bw_curve))) controls$warps <- choose_warps(sample)
-  fit_robinson(sample, c(controls, optimiser_controls()), own_call())
+  fit_robinson(sample, c(controls, optimiser_controls()), own_call("robinson"))
 }
 
 # The right side of `y ~ x | z`, as list(x, z); z is NULL without a bar.
@@ -130,10 +130,10 @@ check_coordinates <- function(equations) {
     fail("argument", "`formula` needs one to three variables after the bar.")
   }
   plain <- Filter(is.name, as.list(attr(curve$terms, "variables"))[-1L])
-  for (label in attr(equations$outcome$terms, "term.labels")) {
-    if (all(all.vars(str2lang(label)) %in% as.character(plain))) {
-      fail_explained(label, paste0("`", curve$names, "`"))
-    }
+  terms <- equations$outcome$terms
+  is_inside <- \(names) all(names %in% as.character(plain))
+  for (label in labels(terms)[vapply(term_inputs(terms), is_inside, NA)]) {
+    fail_explained(label, paste0("`", curve$names, "`"))
   }
   length(curve$names)
 }

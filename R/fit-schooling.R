@@ -106,7 +106,8 @@ willis_rosen <- function(choice, initial, growth, data = NULL, later = NULL,
   result <- run_core(cpp_fit_schooling, sample, controls)
   check_stages(result$coefficients, layout, nrow(excluded))
   new_fit(
-    annotate_truncation(result, layout), sample, layout, own_call(),
+    annotate_truncation(result, layout), sample, layout,
+    own_call("willis_rosen"),
     c("selfselect_schooling", "selfselect_fit", "list"),
     c(list(method = "3step", excluded = excluded), years)
   )

@@ -42,8 +42,14 @@
 #' skewed, a \eqn{\rho} near 1 can fit the skewness rather than selection. So
 #' `maximum = "auto"` returns the highest interior maximum whose \eqn{\lambda}
 #' lies within 3 standard errors of the two-step estimate, or the nearest if
-#' none does. The printed fit says when it passed over a higher one. Binary and
-#' interval outcomes have no two-step estimate, and take the highest.
+#' none does. Binary and interval outcomes have no two-step estimate, and take
+#' the highest.
+#'
+#' The fit warns, with the class `selfselect_warning_maximum`, if it passes over
+#' a higher likelihood. It also warns of a rival: a maximum less than 1.92
+#' lower, which a likelihood-ratio test would not reject, where some coefficient
+#' differs by more than its standard error. [update()][selfselect-methods] and
+#' all else that refits a model stay on its maximum.
 #'
 #' If there is no interior maximum, the fit warns, `$converged` is `FALSE`, and
 #' the standard errors are `NA`.
@@ -84,9 +90,10 @@
 #'   these names are always available, and are built when read.
 #' @param printLevel,print.level If positive, report the maxima that were found.
 #' @param ... For `heckit()`, arguments of `selection()`. For `selection()`,
-#'   `iterlim`: the most Newton iterations in one climb (150). maxLik's other
-#'   settings (`maxMethod`, `tol`, `reltol`, `gradtol`) are accepted and change
-#'   nothing, since every fit runs to full precision.
+#'   `iterlim`: the most Newton iterations in one climb (150); and
+#'   `finalHessian = "BHHH"`, for standard errors from the outer product of the
+#'   scores. maxLik's other settings (`maxMethod`, `tol`, `reltol`, `gradtol`)
+#'   are accepted and change nothing, since every fit runs to full precision.
 #' @param na.action `na.omit`, `na.exclude` or `na.fail`, as in [lm()].
 #' @param weight_type Sampling weights have no scale and imply robust standard
 #'   errors. Frequency weights equal repeated rows in every figure.
@@ -94,7 +101,9 @@
 #'   factor \eqn{n / (n - 1)}.
 #' @param cluster `~ g` for standard errors clustered by `g`, with the factor
 #'   \eqn{G / (G - 1)}; `~ g + h` for two ways.
-#' @param maximum `"auto"` or `"highest"`. See "Several maxima".
+#' @param maximum Which maximum of a likelihood to return: `"auto"`,
+#'   `"highest"`, or the value of each \eqn{\rho} to be nearest to. See
+#'   "Several maxima" in [selection()].
 #'
 #' @return A fit with the methods in [selfselect-methods]. It has
 #'   sampleSelection's fields; the large ones are built only when read.
@@ -160,12 +169,25 @@ selection <- function(selection, outcome, data = NULL, weights = NULL,
   if (method == "model.frame") {
     return(sample_frame(sample))
   }
-  if (method == "semiparametric") {
-    return(fit_semiparametric(sample, model, own_call(), ...))
+  if (method != "ml") {
+    check_not_given(c("start", "maximum"), "`method = \"ml\"`")
   }
-  search <- check_choice(maximum, c("auto", "highest"))
-  controls <- c(optimiser_controls(...), method = method, search = search)
-  fit <- fit_selection(sample, model$type, controls, own_call(), start)
+  if (method == "semiparametric") {
+    return(fit_semiparametric(sample, model, own_call("selection"), ...))
+  }
+  controls <- if (method == "ml") {
+    count <- length(outcome_names(sample$equations))
+    c(
+      likelihood_controls(...),
+      list(search = search_rule(maximum, start, count))
+    )
+  } else {
+    optimiser_controls(...)
+  }
+  controls$method <- method
+  fit <- fit_selection(
+    sample, model$type, controls, own_call("selection"), start
+  )
   if (isTRUE(printLevel > 0) && method == "ml") print(likelihood_modes(fit))
   fit
 }
@@ -174,19 +196,23 @@ selection <- function(selection, outcome, data = NULL, weights = NULL,
 #' @export
 heckit <- function(selection, outcome, data = NULL, method = "2step", ...) {
   fit <- selfselect::selection(selection, outcome, data, method = method, ...)
-  with_call(fit, own_call())
+  as_wrapped(fit, "heckit", method = "2step")
 }
 
 fit_selection <- function(sample, type, controls, call, start = NULL) {
   layout <- selection_layout(sample$equations, controls$method)
   controls["start"] <- list(NULL)
-  if (controls$method == "ml" && !is.null(start)) {
-    controls$search <- "climb"
-    if (!identical(start, "2step")) controls$start <- check_start(start, layout)
+  if (!is.null(start) && !identical(start, "2step")) {
+    controls$start <- check_start(start, layout)
   }
+  sample <- with_final_hessian(sample, controls)
   result <- run_core(cpp_fit_selection, sample, controls)
-  annotate <- if (controls$method == "ml") annotate_ml else annotate_two_step
-  result <- annotate(result, layout)
+  result <- if (controls$method == "ml") {
+    rhos <- grep("^rho\\d?$", names(layout$errors), value = TRUE)
+    annotate_modes(result, rhos, controls$search)
+  } else {
+    annotate_two_step(result, layout)
+  }
   new_fit(
     result, sample, layout, call,
     c("selfselect_selection", "selfselect_fit", "selection", "list"),
@@ -200,7 +226,9 @@ fit_selection <- function(sample, type, controls, call, start = NULL) {
 
 #' @export
 rerun.selfselect_selection <- function(fit, request) {
-  controls <- list(method = fit$method, search = "climb", start = coef(fit))
+  controls <- list(
+    method = fit$method, search = request$search, start = coef(fit)
+  )
   controls <- c(optimiser_controls(), controls)
   run_core(cpp_fit_selection, fit$sample, controls, request)
 }

@@ -29,7 +29,7 @@ treatReg <- function(selection, outcome, data = NULL, mfs = TRUE, mfo = TRUE,
   fit <- selfselect::selection(
     selection, outcome, data, type = "treatment", ...
   )
-  with_call(fit, own_call())
+  as_wrapped(fit, "treatReg", type = "treatment")
 }
 
 #' sampleSelection's two-step fitters
@@ -51,22 +51,18 @@ heckit2fit <- function(selection, outcome, data = NULL, weights = NULL,
   fit <- heckit(
     selection, outcome, data, weights = !!enquo(weights), inst = inst, ...
   )
-  with_call(fit, own_call())
+  as_wrapped(fit, "heckit")
 }
 
 #' @rdname heckit2fit
 #' @export
 heckit5fit <- function(selection, outcome1, outcome2, data = NULL, ...) {
-  call <- own_call()
-  call[[1L]] <- quote(heckit) # So that update() finds an `outcome`.
-  call$outcome1 <- call$outcome2 <- NULL
-  call$outcome <- quote(outcomes)
-  with_call(heckit(selection, list(outcome1, outcome2), data, ...), call)
+  as_wrapped(heckit(selection, list(outcome1, outcome2), data, ...), "heckit")
 }
 
 #' @rdname heckit2fit
 #' @export
 heckitTfit <- function(selection, outcome, data = NULL, ...) {
   fit <- heckit(selection, outcome, data, type = "treatment", ...)
-  with_call(fit, own_call())
+  as_wrapped(fit, "heckit")
 }

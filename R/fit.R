@@ -1,8 +1,6 @@
 # What every estimator does with the core's result: check it, name it, and
 # wrap it as a fit.
 
-format_version <- 1L
-
 # Calls an entry point of the core, and raises any failure that it reports.
 run_core <- function(entry, sample, controls,
                      request = covariance_request(sample)) {
@@ -36,10 +34,11 @@ new_fit <- function(result, sample, layout, call, class, fields = NULL) {
       problems, result$notes, design_notes(coefficients, sample, layout)
     ),
     cluster_counts = result$cluster_counts, separated = result$separated,
-    stored_sample = cpp_pool_vectors(sample),
+    stored_sample = cpp_pool_vectors(kept_sample(sample)),
     layout = layout, format_version = format_version
   )
-  if (is_fragile(fields$curve$vcov %||% vcov, layout)) {
+  is_separated <- length(result$separated) > 0L
+  if (is_separated || is_fragile(fields$curve$vcov %||% vcov, layout)) {
     fit$sandwich <- result$sandwich
   }
   structure(c(call_fields(call, sample), fit, fields), class = class)
@@ -70,17 +69,45 @@ index_layout <- function(layout, equations) {
 # Further arguments for the optimiser. Those that name maxLik's algorithms and
 # tolerances change nothing: every fit is Newton's method at full precision.
 optimiser_controls <- function(iterlim = control$iterlim %||% 150L, ...,
-                               control = NULL) {
+                               control = NULL, finalHessian = TRUE) {
+  if (!isTRUE(finalHessian)) {
+    fail("argument", c(
+      "`finalHessian` must be TRUE, or \"BHHH\" for a likelihood from",
+      "selection() or with one equation."
+    ))
+  }
   given <- c(...names() %||% character(...length()), rlang::names2(control))
   unknown <- setdiff(given, c(
     "iterlim", "maxMethod", "tol", "reltol", "gradtol", "steptol", "lambdatol",
-    "qrtol", "qac", "print.level", "printLevel", "finalHessian", "parscale",
+    "qrtol", "qac", "print.level", "printLevel", "parscale",
     "drop.unused.levels" # sampleSelection's methods pass this to selection().
   ))
   if (length(unknown) > 0L) {
     fail("argument", "Unknown argument: %s.", list_names(unknown))
   }
   list(iterlim = check_count(iterlim, "iterlim"))
+}
+
+# The same, where the scores' outer product may stand in for the Hessian.
+likelihood_controls <- function(..., finalHessian = TRUE) {
+  is_bhhh <- rlang::is_string(finalHessian) && tolower(finalHessian) == "bhhh"
+  c(
+    optimiser_controls(..., finalHessian = if (is_bhhh) TRUE else finalHessian),
+    is_bhhh = is_bhhh
+  )
+}
+
+with_final_hessian <- function(sample, controls) {
+  if (isTRUE(controls$is_bhhh)) {
+    if (sample$vcov != "model") {
+      fail("argument", c(
+        "`finalHessian = \"BHHH\"` excludes robust errors, clusters and",
+        "sampling weights."
+      ))
+    }
+    sample$vcov <- "bhhh"
+  }
+  sample
 }
 
 check_start <- function(start, layout) {

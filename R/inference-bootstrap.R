@@ -11,6 +11,10 @@
 #' estimate some coefficient, as when it misses a rare factor level. Failures
 #' are left out, and reported in a warning and in the printed fit.
 #'
+#' If most of the first 20 replicates lose a coefficient, as they do with a
+#' dummy for each cluster, no row or cluster is left out of any. Each instead
+#' gets a random, exponential weight (Rubin 1981), and the summary says so.
+#'
 #' @section More than one machine:
 #' With `engine = "future"`, the replicates are divided among the workers of the
 #' current [future::plan()]. Each worker needs selfselect installed, and
@@ -33,8 +37,12 @@
 #' @param engine `"threads"` or `"future"`.
 #' @return The fit, with `$bootstrap`: a list of the `replicates` that succeeded
 #'   (a row each), the `failures` by cause, `reps` and `seed`.
-#' @references Efron, B. and Tibshirani, R. J. (1993). *An Introduction to the
-#'   Bootstrap*. Chapman & Hall.
+#' @references
+#' Efron, B. and Tibshirani, R. J. (1993). *An Introduction to the
+#' Bootstrap*. Chapman & Hall.
+#'
+#' Rubin, D. B. (1981). The Bayesian bootstrap. *Annals of Statistics*, 9,
+#' 130-134.
 #' @examples
 #' fit <- heckit(inlf ~ educ + age + kidslt6, lwage ~ educ + exper, mroz)
 #' confint(bootstrap_fit(fit, seed = 1), part = "outcome")
@@ -49,14 +57,29 @@ bootstrap_fit <- function(fit, reps = 999, cluster = NULL, seed = NULL,
   clusters <- resampled_clusters(fit, enquo(cluster))
   request <- bootstrap_request(fit, clusters, seed)
   run <- if (engine == "threads") run_in_batches else run_on_futures
-  batches <- run(fit, request, seq_len(reps))
+  numbers <- seq_len(reps)
+  batches <- run_in_batches(fit, request, utils::head(numbers, 20L))
+  if (mostly_lose_coefficients(collect_replicates(batches, fit))) {
+    request$reweights <- TRUE
+    batches <- run(fit, request, numbers)
+  } else if (reps > 20L) {
+    batches <- c(batches, run(fit, request, numbers[-(1:20)]))
+  }
   draws <- collect_replicates(batches, fit)
+  draws$reweights <- request$reweights
   draws[c("reps", "seed", "cluster")] <- list(
     reps, request$seed, names(clusters)
   )
   draws$groups <- clusters
   fit$cluster_counts <- request$clusters$present
   with_replicates(fit, draws)
+}
+
+# As when there is a dummy for each cluster.
+mostly_lose_coefficients <- function(draws) {
+  losses <- c("collinearity", "separation", "collinear_gain", "explained")
+  lost <- sum(draws$failures[losses], na.rm = TRUE)
+  2 * lost > nrow(draws$replicates) + sum(draws$failures)
 }
 
 # The variable whose groups are resampled, in a named list; NULL for rows.
@@ -66,7 +89,7 @@ resampled_clusters <- function(fit, quosure) {
 
 #' @export
 resampled_clusters.selfselect_fit <- function(fit, quosure) {
-  clusters <- clusters_after_fit(fit$sample, quosure) %||% fit$sample$clusters
+  clusters <- clusters_after_fit(fit, quosure) %||% fit$sample$clusters
   if (length(clusters) > 1L) {
     fail("cluster", "The bootstrap resamples one way: give `cluster = ~ g`.")
   }
@@ -82,7 +105,7 @@ bootstrap_request <- function(fit, clusters, seed) {
   }
   most <- .Machine$integer.max
   list(
-    wanted = "bootstrap", frequency_weights = is_frequency,
+    wanted = "bootstrap", frequency_weights = is_frequency, reweights = FALSE,
     clusters = if (!is.null(clusters)) cluster_groups(sample, clusters)[[1L]],
     separated = length(fit$separated),
     seed = check_count(seed %||% sample.int(most, 1L), "seed", -most, most)
@@ -121,7 +144,10 @@ run_on_futures <- function(fit, request, numbers) {
   workers <- future::nbrOfWorkers()
   if (!is.finite(workers)) workers <- 16L
   shares <- split(
-    numbers, ceiling(numbers * min(workers, length(numbers)) / length(numbers))
+    numbers,
+    ceiling(
+      seq_along(numbers) * min(workers, length(numbers)) / length(numbers)
+    )
   )
   job <- list(work = work_share, fit = travelling_copy(fit), request = request)
   # The user has chosen to send these data, whatever their size.
@@ -145,13 +171,12 @@ work_share <- function(fit, request, share) {
   run_replicates(fit, request, share)
 }
 
-# The fit without the environments and columns that estimation does not need.
+# The fit without the columns that estimation does not need.
 travelling_copy <- function(fit) {
-  sample <- fit$sample
-  sample[c("data", "columns", "whole_columns", "constants", "limits")] <- NULL
-  fit$sample <- rapply(
-    sample, `environment<-`, "formula", how = "replace", value = baseenv()
-  )
+  sample <- sample_of(fit)
+  sample[c("saved_data", "columns", "constants", "limits", "seal")] <- NULL
+  for (path in terms_paths(sample)) environment(sample[[path]]) <- baseenv()
+  fit$sample <- sample
   fit$call <- NULL
   fit
 }
@@ -196,7 +221,9 @@ with_replicates <- function(fit, draws) {
   covariance[fit$separated, ] <- covariance[, fit$separated] <- NA
   covariance[is.nan(covariance)] <- NA
   fit$vcov <- covariance
-  fit$sandwich <- if (is_fragile(whole, fit$layout)) {
+  fit$sandwich <- if (
+    length(fit$separated) > 0L || is_fragile(whole, fit$layout)
+  ) {
     replicates_sandwich(draws$replicates)
   }
   fit$bootstrap <- draws
@@ -220,7 +247,7 @@ replicates_sandwich <- function(replicates) {
 replicate_moves <- function(fit) {
   if (!is.null(fit$bootstrap)) {
     moves <- sweep(fit$bootstrap$replicates, 2L, fit$coefficients)
-    moves[, is.na(diag(fit$vcov))] <- 0
+    moves[, setdiff(which(is.na(diag(fit$vcov))), fit$separated)] <- 0
     moves
   }
 }
@@ -234,7 +261,8 @@ percentile_limits <- function(draws, tails) {
 
 describe_bootstrap <- function(draws) {
   phrase(
-    "Bootstrap standard errors: %d replicates%s", nrow(draws$replicates),
+    "Bootstrap standard errors: %d replicates%s%s", nrow(draws$replicates),
+    if (isTRUE(draws$reweights)) " by random weights" else "",
     if (is.null(draws$cluster)) "" else paste(", clustered by", draws$cluster)
   )
 }

@@ -20,7 +20,7 @@ cluster_groups <- function(sample, clusters = sample$clusters) {
 }
 
 count_clusters <- function(numbers, name, sign, sample) {
-  count <- max(unclass(numbers), na.rm = TRUE)
+  count <- max(numbers, na.rm = TRUE)
   present <- sum(tally_groups(numbers, count, sample)$rows > 0L)
   if (present < 2L) {
     fail("cluster", "`%s` has one cluster; at least two are needed.", name)
@@ -41,15 +41,32 @@ with_clusters <- function(result, request) {
     result$vcov <- clip_negative(result$vcov)
     result$sandwich <- NULL
   }
+  check_not_saturated(result, names(request$groups)[[1L]])
   result
+}
+
+# With a coefficient for each cluster and nothing else, each cluster's scores
+# sum to 0 and only rounding is left.
+check_not_saturated <- function(result, name) {
+  is_saturated <- min(result$cluster_counts) <= length(result$coefficients) &&
+    isTRUE(median(result$coefficients^2 / abs(diag(result$vcov)), TRUE) > 1e13)
+  if (is_saturated) {
+    fail("cluster", c(
+      "The regressors fit each cluster of `%s` exactly, so every clustered",
+      "standard error is 0."
+    ), name)
+  }
 }
 
 # The repair of Cameron, Gelbach and Miller (2011), made free of units.
 clip_negative <- function(covariance) {
+  tcrossprod(square_root(covariance))
+}
+
+square_root <- function(covariance) {
   scale <- sqrt(pmax(abs(diag(covariance)), .Machine$double.xmin))
   parts <- eigen(covariance / tcrossprod(scale), symmetric = TRUE)
-  root <- parts$vectors %*% diag(sqrt(pmax(parts$values, 0)), length(scale))
-  tcrossprod(scale * root)
+  scale * parts$vectors %*% diag(sqrt(pmax(parts$values, 0)), length(scale))
 }
 
 # Each row's weighted effect on the coefficients, for the rows in use. In a
@@ -69,6 +86,7 @@ influence_values <- function(fit) {
 
 # Runs a fit's estimator again, from its estimates, to answer `request`.
 rerun <- function(fit, request) {
+  sample_of(fit)
   UseMethod("rerun")
 }
 
@@ -84,7 +102,10 @@ describe_covariance <- function(fit) {
   }
   sample <- fit$sample
   if (sample$vcov != "cluster") {
-    return(if (sample$vcov == "robust") "Robust standard errors")
+    return(switch(sample$vcov,
+      robust = "Robust standard errors",
+      bhhh = "Standard errors from the outer product of the scores (BHHH)"
+    ))
   }
   counts <- fit$cluster_counts[seq_along(sample$clusters)]
   paste(

@@ -19,7 +19,8 @@ is_fragile <- function(vcov, layout, least = 1e-9) {
   min(eigen(correlation, TRUE, only.values = TRUE)$values) < least
 }
 
-# A fit's covariance, with aliased and separated coefficients held fixed.
+# A fit's covariance, with the coefficients that have no error held fixed. But
+# separated ones can have a sum that is estimated, and the bread allows for it.
 known_covariance <- function(fit) {
   meat <- fit$vcov
   unknown <- is.na(diag(meat))
@@ -29,8 +30,19 @@ known_covariance <- function(fit) {
     return(list(meat = meat))
   }
   parts$bread <- parts$bread[seq_along(unknown), , drop = FALSE]
+  unknown[fit$separated] <- FALSE
   parts$bread[unknown, ] <- 0
   parts
+}
+
+# The same as one matrix.
+whole_covariance <- function(fit) {
+  parts <- known_covariance(fit)
+  if (is.null(parts$bread)) {
+    parts$meat
+  } else {
+    multiply(multiply(parts$bread, parts$meat), t(parts$bread))
+  }
 }
 
 # x %*% y, on the core's threads.
@@ -52,37 +64,6 @@ row_variances <- function(gradient, covariance) {
   rowSums(multiply(gradient, covariance$meat) * gradient)
 }
 
-# The Wald statistic for estimates that have these gradients.
-joint_statistic <- function(estimate, gradient, covariance) {
-  gradient <- through_bread(gradient, covariance)
-  is_regular <- nrow(gradient) <= ncol(gradient) && !anyNA(covariance$meat) &&
-    isTRUE(all(rowSums(gradient^2) > 0))
-  if (!is_regular) {
-    return(NA_real_)
-  }
-  spread <- sqrt(abs(diag(covariance$meat)))
-  spread[spread == 0] <- 1
-  parts <- qr(t(gradient) * spread, tol = 0)
-  if (any(diag(qr.R(parts)) == 0)) {
-    return(NA_real_)
-  }
-  basis <- qr.Q(parts) / spread
-  wald_statistic(
-    backsolve(qr.R(parts), estimate, transpose = TRUE),
-    crossprod(basis, covariance$meat %*% basis)
-  )
-}
-
-wald_statistic <- function(estimate, vcov) {
-  scale <- sqrt(pmax(diag(vcov), 0))
-  if (!isTRUE(all(scale > 0))) {
-    return(NA_real_)
-  }
-  z <- estimate / scale
-  solved <- .lm.fit(vcov / tcrossprod(scale), z, tol = 1e-13)
-  if (solved$rank < length(z)) NA_real_ else sum(z * solved$coefficients)
-}
-
 # The weighted means of quantities over the rows that a sample uses and in which
 # they are present. Each column holds a mean and then its gradient.
 averages <- function(quantities, sample, fit) {
@@ -96,16 +77,10 @@ averages <- function(quantities, sample, fit) {
 
 # Inference for such columns.
 delta_table <- function(means, fit, level) {
-  estimate <- means[1L, ]
+  estimate <- replace(means[1L, ], is.na(means[1L, ]), NA)
   gradient <- t(means[-1L, , drop = FALSE])
   error <- sqrt(pmax(row_variances(gradient, known_covariance(fit)), 0))
-  # An effect that rests on aliased coefficients alone is unknown, not 0.
-  is_aliased <- is.na(fit$coefficients)
-  if (any(is_aliased)) {
-    moves <- \(columns) rowSums(gradient[, columns, drop = FALSE] != 0) > 0L
-    unknown <- moves(is_aliased) & !moves(!is_aliased)
-    estimate[unknown] <- error[unknown] <- NA
-  }
+  error[is.na(estimate)] <- NA
   statistic <- replace(estimate / error, error == 0, NA)
   tails <- (1 + c(-1, 1) * level) / 2
   reach <- if (is.null(fit$bootstrap) || length(estimate) == 0L) {

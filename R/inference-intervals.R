@@ -3,12 +3,13 @@
 # The `coefficients` and `covariance` of a further estimator on a fit's sample,
 # which `run(request)` runs. A bootstrapped fit lends it the same replicates.
 estimate_beside <- function(fit, run) {
-  result <- run(covariance_request(with_robust_errors(fit$sample)))
+  result <- run(covariance_request(with_robust_errors(sample_of(fit))))
   covariance <- result$sandwich %||% list(
     bread = diag(nrow(result$vcov)), meat = result$vcov
   )
   if (!is.null(fit$bootstrap)) {
     request <- bootstrap_request(fit, fit$bootstrap$groups, fit$bootstrap$seed)
+    request$reweights <- isTRUE(fit$bootstrap$reweights)
     draws <- run(c(request, list(replicates = seq_len(fit$bootstrap$reps))))
     known <- !is.na(result$coefficients)
     is_whole <- draws$outcomes == "converged" &

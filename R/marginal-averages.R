@@ -1,13 +1,16 @@
 # How marginal_effects() averages the change in a prediction. A variable that
 # enters only by itself moves each index by a constant, which spares predicting
 # again. The `job` has the `fit`, the `type` of prediction and the `equations`
-# behind it, the `data` and the `targets` on them, and the `rows` to average.
+# behind it, the `data` with their `ties` and the `targets` on them, and the
+# `rows` to average.
 
 # For each variable: its `contrasts`, and their `means` as averages() gives
 # them, with the targets varying fastest.
 variable_effects <- function(variables, job) {
   sample <- job$fit$sample
-  is_separate <- variables %in% separate_variables(job$equations, sample)
+  tied <- unlist(lapply(job$ties, all.vars))
+  is_separate <- variables %in%
+    setdiff(separate_variables(job$equations, sample), tied)
   is_discrete <- discrete_variables(variables, job$equations, sample)
   effects <- vector("list", length(variables))
   slopes <- is_separate & !is_discrete
@@ -47,9 +50,8 @@ is_plain_call <- function(call) {
 
 # The variable behind each of an equation's columns, if it is a separate one.
 column_variables <- function(equation) {
-  labels <- attr(equation$terms, "term.labels")
-  labels <- sub("^(as[.])?factor[(](.*)[)]$", "\\2", labels)
-  c("", sub("^`(.*)`$", "\\1", labels), "")[equation$assign + 1L]
+  names <- vapply(term_inputs(equation$terms), \(x) c(x, "")[[1L]], "")
+  c("", names, "", "")[equation$assign + 1L]
 }
 
 difference <- function(to, from, step) {

@@ -2,20 +2,44 @@
 # small step.
 
 discrete_variables <- function(names, equations, sample) {
-  calls <- unlist(lapply(equations, function(equation) {
-    Filter(is.call, as.list(attr(equation$terms, "predvars"))[-1L])
-  }))
+  factors <- coded_variables(equations, is.factor)
   vapply(names, function(name) {
     x <- sample$columns[[name]]
-    if (NCOL(x) > 1L || is.list(x)) {
+    if (NCOL(x) > 1L) {
       fail(
         "variable", "`%s` has several columns. Give each as a variable.", name
       )
     }
     is.factor(x) || is.character(x) ||
-      any(vapply(calls, makes_factor_of, NA, name)) ||
+      any(vapply(factors, has_level_for_each, NA, name, sample)) ||
       all(cpp_distinct_values(x, sample$regime, both_regimes, 3L) %in% 0:1)
   }, NA, USE.NAMES = FALSE)
+}
+
+# The `call`, `value` and `regime` of each regressor whose values pass the test.
+coded_variables <- function(equations, test = Negate(is.numeric)) {
+  found <- lapply(unname(equations), function(equation) {
+    values <- Filter(test, equation$regressors)
+    Map(function(label, value) {
+      call <- variable_call(equation$terms, label)
+      list(call = call, value = value, regime = equation$regime)
+    }, names(values), values)
+  })
+  unlist(found, FALSE)
+}
+
+# Whether a factor tells apart all the values of the variable `name`.
+has_level_for_each <- function(factor, name, sample) {
+  if (!name %in% all.vars(factor$call)) {
+    return(FALSE)
+  }
+  if (is_plain_call(factor$call)) {
+    return(TRUE)
+  }
+  rows <- which(!is.na(sample$regime) & !is.na(factor$value))
+  x <- .subset(sample$columns[[name]], rows)
+  codes <- as.integer(factor$value)[rows]
+  identical(x, x[match(codes, codes)])
 }
 
 # The names of the `contrasts`; the values that they run `from`, and `to(k)` for
@@ -30,10 +54,15 @@ variable_change <- function(name, is_discrete, job) {
       to = \(k) as_in(rows[[k + 1L]]), step = 1
     ))
   }
-  calls <- calls_using(name, job$equations, sample)
-  x <- as.vector(as_model_variable(job$data$columns[[name]], name))
-  step <- if (!any(vapply(calls, has_jump, NA, name))) {
-    smooth_step(name, calls, sample, job$equations)
+  moved <- c(
+    name, names(Filter(\(x) name %in% tie_sources(x, job$ties), job$ties))
+  )
+  calls <- calls_using(moved, job$equations)
+  coded <- unlist(lapply(coded_variables(job$equations), \(x) all.vars(x$call)))
+  x <- needed_inputs(as.name(name), job$data$columns, sample)[[1L]]
+  x <- as.vector(as_numbers(x, name, "variable"))
+  step <- if (!any(moved %in% coded, vapply(calls, has_jump, NA, moved))) {
+    smooth_step(name, calls_using(name, job$equations), sample, job$equations)
   }
   if (is.null(step)) {
     return(list(contrasts = "+1", from = x, to = \(k) x + 1, step = 1))
@@ -44,13 +73,11 @@ variable_change <- function(name, is_discrete, job) {
   )
 }
 
-calls_using <- function(name, equations, sample) {
+calls_using <- function(names, equations) {
   calls <- lapply(unname(equations), function(equation) {
-    all <- as.list(attr(equation$terms, "predvars"))[-1L]
-    uses <- Filter(\(k) name %in% all.vars(all[[k]]), right_side(equation))
-    lapply(uses, \(k) call_for_new_rows(equation, k, sample) %||% all[[k]])
+    as.list(attr(equation$terms, "predvars"))[right_side(equation) + 1L]
   })
-  unique(unlist(calls))
+  Filter(\(call) any(names %in% all.vars(call)), unique(unlist(calls)))
 }
 
 any_part <- function(call, test) {
@@ -61,17 +88,9 @@ any_part <- function(call, test) {
   test(call) || any(vapply(parts, any_part, NA, test))
 }
 
-makes_factor_of <- function(call, name) {
-  is_number <- rlang::is_call(call, c("as.numeric", "as.integer"))
-  !is_number && any_part(call, function(part) {
-    rlang::is_call(part, c("factor", "as.factor", "ordered")) &&
-      identical(part[[2L]], as.name(name))
-  })
-}
-
-has_jump <- function(call, name) {
+has_jump <- function(call, names) {
   any_part(call, function(part) {
-    name %in% all.vars(part) && rlang::is_call(part, c(
+    any(names %in% all.vars(part)) && rlang::is_call(part, c(
       "<", ">", "<=", ">=", "==", "!=", "%in%", "%/%", "%%", "round", "floor",
       "ceiling", "trunc", "sign", "as.integer", "cut", "findInterval", "factor"
     ))
@@ -94,7 +113,7 @@ smooth_step <- function(name, calls, sample, equations) {
   rows <- rows[is.finite(x[rows])]
   inputs <- c(lapply(sample$columns, take_rows, rows), sample$constants)
   at <- function(call, values) {
-    moved <- replace(inputs, name, list(values))
+    moved <- replace(inputs, name, list(with_values(inputs[[name]], values)))
     quietly(as.double(eval(call, moved, environment(equations[[1L]]$terms))))
   }
   x <- x[rows]
@@ -116,18 +135,18 @@ smooth_step <- function(name, calls, sample, equations) {
 level_examples <- function(name, equations, sample) {
   x <- sample$columns[[name]]
   numbers <- group_numbers(x)
-  count <- max(unclass(numbers), na.rm = TRUE)
+  count <- max(numbers, na.rm = TRUE)
   rows <- tally_groups(numbers, count, sample)$first
-  for (equation in equations) {
-    coded <- unlist(lapply(names(equation$codings), \(x) all.vars(str2lang(x))))
-    if (name %in% coded && equation$regime != both_regimes) {
-      seen <- tally_groups(numbers, count, sample, equation$regime)$rows > 0L
+  for (coded in coded_variables(equations)) {
+    if (name %in% all.vars(coded$call) && coded$regime != both_regimes) {
+      seen <- tally_groups(numbers, count, sample, coded$regime)$rows > 0L
       rows[!seen] <- NA
     }
   }
   rows <- rows[!is.na(rows)]
   levels <- as_model_variable(x[rows], name)
-  setNames(rows, as.character(levels))[order(levels)]
+  labels <- if (is_time(x)) format(x[rows]) else as.character(levels)
+  setNames(rows, labels)[order(levels)]
 }
 
 level_contrasts <- function(rows) {

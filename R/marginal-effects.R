@@ -6,8 +6,16 @@
 #' A factor, a logical or a 0/1 variable changes from its first value to each of
 #' the others. A number whose terms have no derivative at the data, as in
 #' `I(kids > 0)` or `sqrt(kids)`, rises by one. Any other number is
-#' differentiated. Write `I(exper^2)` rather than use a column of squares, which
-#' would count as another variable.
+#' differentiated.
+#'
+#' A column that the data show to be a product, a quadratic or a logarithm of
+#' other regressors, such as `expersq`, moves with them and has no effect of its
+#' own. An effect that rests on a coefficient that was not estimated is `NA`.
+#'
+#' Where an outcome is not seen, its regressors may hold codes. One value in all
+#' such rows is taken to be missing, with a warning. So is a whole number beyond
+#' the range that is seen, if it is far beyond, negative where no other is, or
+#' like 99. Rows given in `newdata` are taken as they are.
 #'
 #' Standard errors come from the delta method and the fit's covariance, and take
 #' the covariates as fixed. After [bootstrap_fit()], the intervals are
@@ -18,14 +26,16 @@
 #'   `"conditional"` mean where it is observed (between the limits, if it has
 #'   any); or the `"selection"` probability. A binary outcome's mean is its
 #'   probability. A censored regression also has its `"censored"` mean, and a
-#'   fit from [mte()] its `"gain"` and `"untreated"`.
+#'   fit from [mte()] its `"gain"` and `"untreated"`. The names that
+#'   [predict()][predict.selfselect_fit] has for the same means work too.
 #' @param newdata The rows to average over. By default, all the fit's rows that
 #'   have the regressors, selected or not.
 #' @param variables The names of the variables wanted. By default, all.
 #' @param level The confidence level.
 #' @return A data frame with `term`, `contrast`, `estimate`, `std.error`,
 #'   `statistic`, `p.value`, `conf.low` and `conf.high`. If the model has
-#'   several such means, `outcome` tells them apart.
+#'   several such means, `outcome` tells them apart. `type`, which prints as the
+#'   heading, is the mean's name in `predict()`.
 #' @examples
 #' fit <- selection(
 #'   inlf ~ educ + exper + I(exper^2) + age + kidslt6,
@@ -36,21 +46,15 @@
 marginal_effects <- function(fit, type = NULL, newdata = NULL, variables = NULL,
                              level = 0.95) {
   types <- effect_types(check_fit(fit))
-  type <- types[[check_choice(
-    type %||% names(types)[[1L]], names(types), "type"
-  )]]
-  fit <- with_curve_parameters(fit)
-  data <- fit_data(fit, newdata)
-  if (data$size == 0L) fail("no_rows", "`newdata` has no rows.")
-  equations <- used_equations(fit, type)
-  variables <- affecting_variables(fit, type, equations, variables)
-  targets <- effect_targets(fit, type, data)
-  effects <- variable_effects(variables, list(
-    fit = fit, type = type, data = data, equations = equations,
-    targets = targets,
-    rows = if (is.null(newdata)) fit$sample else data["size"]
-  ))
+  types <- c(types, setNames(types, types))
+  type <- check_choice(
+    type %||% names(types)[[1L]], unique(names(types)), "type"
+  )
+  job <- effects_job(with_curve_parameters(fit), types[[type]], newdata)
+  variables <- affecting_variables(job, variables)
+  effects <- variable_effects(variables, job)
   contrasts <- lapply(effects, `[[`, "contrasts")
+  targets <- job$targets
   labels <- list(
     term = rep(variables, lengths(contrasts) * length(targets)),
     contrast = rep(as.character(unlist(contrasts)), each = length(targets))
@@ -58,9 +62,90 @@ marginal_effects <- function(fit, type = NULL, newdata = NULL, variables = NULL,
   if (length(targets) > 1L) {
     labels$outcome <- rep_len(names(targets), length(labels$term))
   }
-  means <- as.double(unlist(lapply(effects, `[[`, "means")))
-  means <- matrix(means, length(fit$coefficients) + 1L)
-  list2DF(c(labels, delta_table(means, fit, check_level(level))))
+  means <- Map(known_means, effects, variables, list(job))
+  means <- matrix(as.double(unlist(means)), length(job$fit$coefficients) + 1L)
+  structure(
+    list2DF(c(
+      labels, delta_table(means, job$fit, check_level(level)),
+      list(type = rep(job$type, ncol(means)))
+    )),
+    class = c("selfselect_effects", "data.frame"),
+    column = if (job$type == "conditional" && length(targets) == 1L) {
+      names(targets)
+    },
+    ties = describe_ties(job$ties)
+  )
+}
+
+#' @export
+print.selfselect_effects <- function(x, ...) {
+  table <- as.data.frame(x)
+  if (length(unique(table[["type"]])) == 1L) {
+    writeLines(phrase(
+      "Average marginal effects on predict(type = \"%s\")%s", table$type[[1L]],
+      paste(sprintf("[, \"%s\"]", attr(x, "column")), collapse = "")
+    ))
+    table$type <- NULL
+  }
+  print(table, ...)
+  if (length(attr(x, "ties")) > 0L) {
+    print_notes(paste0(listing(attr(x, "ties")), "."))
+  }
+  invisible(x)
+}
+
+# The `job` of marginal-averages.R. Its `rows` are found only if they matter.
+effects_job <- function(fit, type, newdata) {
+  data <- fit_data(fit, newdata)
+  if (data$size == 0L) fail("no_rows", "`newdata` has no rows.")
+  equations <- used_equations(fit, type)
+  inputs <- unlist(lapply(equations, moving_inputs))
+  ties <- data$ties()
+  needed <- c(
+    inputs, unlist(lapply(ties[names(ties) %in% inputs], tie_sources, ties))
+  )
+  job <- list2env(list(
+    fit = fit, type = type, data = data, equations = equations,
+    ties = ties[names(ties) %in% needed], inputs = unique(needed),
+    targets = effect_targets(fit, type, data)
+  ))
+  delayedAssign(
+    "rows", rows_to_average(job, is.null(newdata)), assign.env = job
+  )
+  job
+}
+
+moving_inputs <- function(equation) {
+  all.vars(attr(equation$terms, "variables")[c(1L, right_side(equation) + 1L)])
+}
+
+rows_to_average <- function(job, is_own) {
+  size <- job$data$size
+  rows <- if (is_own) {
+    job$fit$sample
+  } else {
+    list(size = size, regime = integer(size))
+  }
+  if (is_own) rows <- keep_rows(rows, !coded_rows(rows, names(job$equations)))
+  if (anyNA(job$fit$coefficients)) {
+    plain <- do.call(plus, unname(job$targets))
+    masked <- where_estimable(list(plain), job$fit, size)[[1L]]
+    rows <- keep_rows(
+      rows, is.na(values_of(plain, size)) | !is.na(values_of(masked, size))
+    )
+  }
+  rows
+}
+
+known_means <- function(effect, variable, job) {
+  means <- matrix(as.double(effect$means), length(job$fit$coefficients) + 1L)
+  if (anyNA(job$fit$coefficients)) {
+    gradients <- means[-1L, , drop = FALSE]
+    means[
+      , rests_on_dropped(gradients, variable, job$fit, names(job$equations))
+    ] <- NA
+  }
+  means
 }
 
 # The prediction type behind each type of effect.
@@ -104,23 +189,28 @@ used_equations <- function(fit, type) {
   if (type == "response") equations[is_choice] else equations[!is_choice]
 }
 
-affecting_variables <- function(fit, type, equations, wanted) {
-  names <- unique(unlist(lapply(equations, function(equation) {
-    calls <- attr(equation$terms, "variables")
-    all.vars(calls[c(1L, right_side(equation) + 1L)])
-  })))
-  if (type == "conditional" && identical(fit$tobitType, "treatment")) {
-    # The treatment is the condition.
-    names <- setdiff(names, treatment_columns(fit$sample))
+affecting_variables <- function(job, wanted) {
+  sample <- job$fit$sample
+  names <- intersect(job$inputs, names(sample$columns))
+  if (job$type == "conditional" && identical(job$fit$tobitType, "treatment")) {
+    names <- setdiff(names, treatment_columns(sample)) # It is the condition.
   }
-  names <- intersect(names, names(fit$sample$columns))
   # robinson_curve() gives the slopes of the nonparametric variables.
-  names <- setdiff(names, all.vars(equations$curve$terms))
+  names <- setdiff(
+    names, if (!is.null(job$equations$curve)) moving_inputs(job$equations$curve)
+  )
+  tied <- job$ties[names(job$ties) %in% wanted]
+  if (length(tied) > 0L) {
+    fail(
+      "argument", "%s, so it has no effect of its own.",
+      describe_ties(tied)[[1L]]
+    )
+  }
   unknown <- setdiff(wanted, names)
   if (length(unknown) > 0L) {
     fail(
       "argument", "This prediction does not depend on %s.", list_names(unknown)
     )
   }
-  wanted %||% names
+  wanted %||% setdiff(names, names(job$ties))
 }

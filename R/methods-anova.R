@@ -5,17 +5,32 @@
 #' test, with the larger fit's covariance, so it respects weights, clusters and
 #' the bootstrap. With one fit, gives the Wald test of each term.
 #'
+#' A likelihood ratio is refused if the fits lie on different maxima; see
+#' "Several maxima" in [selection()].
+#'
 #' @param object,... Fits of one kind, to the same rows.
+#' @param test `"Chisq"`, which all the tests are, or `"LRT"` to insist on the
+#'   likelihood ratio.
 #' @return An `anova` table.
 #' @examples
 #' small <- selection(inlf ~ educ + age + kidslt6, lwage ~ educ, mroz)
 #' anova(small, update(small, ~ . + exper + age))
 #' anova(small)
 #' @export
-anova.selfselect_fit <- function(object, ...) {
-  fits <- lapply(list(object, ...), check_fit)
+anova.selfselect_fit <- function(object, ..., test = NULL) {
+  if (!is.null(test)) check_choice(test, c("Chisq", "LRT"))
+  fits <- list(object, ...)
+  if (!all(vapply(fits, inherits, NA, "selfselect_fit"))) {
+    fail("argument", "anova() compares only fits from this package.")
+  }
+  if (identical(test, "LRT") && length(fits) == 1L) {
+    fail("argument", "drop1() gives each term's likelihood ratio.")
+  }
+  if (identical(test, "LRT")) lapply(fits, check_allows_lr)
   if (length(fits) == 1L) {
-    return(anova_table(term_tests(object), "Wald tests of each term\n"))
+    tests <- term_tests(object)
+    notes <- unsupported_notes(object, tests)
+    return(anova_table(tests, c("Wald tests of each term\n", notes)))
   }
   use_lr <- all(vapply(fits, allows_lr_test, NA))
   tests <- Map(nested_test, fits[-length(fits)], fits[-1L], use_lr)
@@ -72,8 +87,10 @@ nested_test <- function(a, b, use_lr) {
   check_comparable(a, b)
   df <- free_parameters(b) - free_parameters(a)
   estimated <- function(fit) coefficient_names(fit, TRUE)[!is.na(coef(fit))]
-  offsets <- function(fit) lapply(fit$sample$equations, `[[`, "offset")
-  gain <- b$log_likelihood - a$log_likelihood
+  offsets <- function(fit) {
+    sample <- fit$sample
+    lapply(sample$equations, \(equation) equation$offset[rows_in(sample)])
+  }
   is_nested <- all(estimated(a) %in% estimated(b)) &&
     identical(offsets(a), offsets(b)) ||
     use_lr && spans(b$sample, a$sample)
@@ -81,29 +98,76 @@ nested_test <- function(a, b, use_lr) {
     fail("not_nested", "The smaller fit is not a special case of the larger.")
   }
   if (use_lr) {
-    return(c(max(2 * gain, 0), df))
+    check_same_maximum(a, b)
+    return(c(max(2 * (b$log_likelihood - a$log_likelihood), 0), df))
   }
-  wald_test(b, which(!coefficient_names(b, TRUE) %in% estimated(a)))
+  test <- wald_test(b, which(!coefficient_names(b, TRUE) %in% estimated(a)))
+  if (anyNA(test) || is.null(test)) fail_restrictions(b, df)
+  test
+}
+
+check_allows_lr <- function(fit) {
+  logLik(fit)
+  if (!allows_lr_test(fit)) {
+    fail("likelihood_ratio", c(
+      "A likelihood ratio is chi-squared only for a converged fit without",
+      "sampling weights, clusters or robust errors. Use anova() or waldtest()."
+    ))
+  }
+}
+
+check_same_maximum <- function(small, large) {
+  loss <- small$log_likelihood - large$log_likelihood
+  is_same <- loss < 1e-3 + 1e-7 * abs(large$log_likelihood) &&
+    is_same_maximum(searched_modes(small), searched_modes(large))
+  if (!is_same) {
+    fail("maximum", c(
+      "The fits are not on one maximum, so their likelihood ratio means",
+      "nothing. See likelihood_modes(), and use lmtest::waldtest() or anova()",
+      "of the larger fit."
+    ))
+  }
+}
+
+# Why any of these tests, each c(statistic, df), has no statistic.
+unsupported_notes <- function(fit, tests) {
+  lacking <- Filter(\(test) is.na(test[[1L]]) && !is.na(test[[2L]]), tests)
+  if (fit$status == "converged" && length(lacking) > 0L) {
+    reason <- describe_unsupported(fit, lacking[[1L]][[2L]])
+    phrase("No test of %s. %s.", list_names(names(lacking)), reason)
+  }
 }
 
 # Whether each of the wide sample's equations can reproduce the narrow one's.
 spans <- function(wide, narrow) {
+  columns <- function(equation, sample) {
+    rows <- rows_in(sample, equation$regime)
+    list(
+      x = design_matrix(equation, length(rows), rows),
+      offset = equation$offset[rows] %||% 0
+    )
+  }
   all(mapply(function(big, small) {
-    rows <- rows_in(wide, big$regime)
-    shift <- rep_len((small$offset %||% 0) - (big$offset %||% 0), wide$size)
-    target <- cbind(design_matrix(small, length(rows), rows), shift[rows])
-    left <- qr.resid(qr(design_matrix(big, length(rows), rows)), target)
-    all(colSums(left^2) <= 1e-14 * colSums(target^2))
+    big <- columns(big, wide)
+    small <- columns(small, narrow)
+    target <- cbind(small$x, small$offset - big$offset)
+    all(colSums(qr.resid(qr(big$x), target)^2) <= 1e-14 * colSums(target^2))
   }, wide$equations, narrow$equations))
 }
 
 check_comparable <- function(a, b) {
   observed <- function(fit) {
-    sample <- fit$sample
+    sample <- sample_of(fit)
     rows <- rows_in(sample)
     list(
       class(fit), fit$method,
-      lapply(sample$equations, `[`, c("family", "lower", "upper")),
+      lapply(sample$equations, function(equation) {
+        limits <- equation[c("lower", "upper")]
+        c(
+          equation$family,
+          lapply(limits, \(x) if (length(x) > 1L) x[rows] else x)
+        )
+      }),
       sample$regime[rows], sample$weights[rows],
       values_of(observed_outcome(sample), sample$size)[rows]
     )

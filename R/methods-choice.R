@@ -54,7 +54,7 @@ choice_residual <- function(index, choice, type, link) {
 
 # The likelihood-ratio test against the model without slopes.
 slopes_test <- function(fit) {
-  sample <- fit$sample
+  sample <- sample_of(fit)
   equation <- sample$equations$selection
   sample$equations$selection <- keep_columns(equation, equation$assign == 0L)
   list(

@@ -26,26 +26,44 @@ terms.selfselect_fit <- function(x, part = NULL, ...) {
 #' @rdname selfselect-methods
 #' @export
 formula.selfselect_fit <- function(x, part = NULL, ...) {
-  if (is.null(part)) {
-    # sandwich looks for the data in the formula's environment.
-    formula <- formula(terms(x))
-    environment(formula) <- env_with_data(x, environment(formula))
-    return(formula)
+  of <- function(name) {
+    terms <- x$sample$equations[[name]]$terms
+    rlang::set_env(formula(terms), home_of(x, environment(terms)))
   }
-  for_part(x, part, function(name) formula(x$sample$equations[[name]]$terms))
+  if (!is.null(part)) {
+    return(for_part(x, part, of))
+  }
+  formula <- of(part_equations(x, NULL)[[1L]])
+  rlang::set_env(formula, env_with_data(x, environment(formula)))
+}
+
+# Partners evaluate the call's `data` in the formula's environment. In a child
+# of `env`, its name means data that match the fit.
+env_with_data <- function(fit, env) {
+  name <- fit$call$data
+  if (!is.name(name)) {
+    return(env)
+  }
+  scope <- list2env(fit$sample$constants, parent = env)
+  delayedAssign(
+    as.character(name), find_data(fit, env)$data, assign.env = scope
+  )
+  scope
 }
 
 #' @rdname selfselect-methods
 #' @export
 weights.selfselect_fit <- function(object, ...) {
-  sample <- object$sample
+  check_unused()
+  sample <- sample_of(object)
   if (!is.null(sample$weights)) unname(on_used_rows(sample$weights, sample))
 }
 
 #' @rdname selfselect-methods
 #' @export
 model.frame.selfselect_fit <- function(formula, ...) {
-  sample_frame(formula$sample)
+  check_unused()
+  sample_frame(sample_of(formula))
 }
 
 # The variables of these equations, on the rows in use.
@@ -81,18 +99,22 @@ used_rows_frame <- function(columns, sample) {
 #' @rdname selfselect-methods
 #' @export
 model.matrix.selfselect_fit <- function(object, part = NULL, ...) {
-  sample <- object$sample
+  check_unused()
+  sample <- sample_of(object)
   for_part(object, part, function(name) {
-    equation <- sample$equations[[name]]
-    is_second_step <- identical(object$method, "2step") && name != "selection"
-    x <- if (is_second_step) {
-      second_step_matrix(object, name)
-    } else {
-      design_matrix(equation, sample$size)
-    }
-    x[!is_in(sample, equation$regime), ] <- NA
+    x <- equation_matrix(object, name)
+    x[!is_in(sample, sample$equations[[name]]$regime), ] <- NA
     on_used_rows(x, sample, pad = FALSE)
   })
+}
+
+# An equation's columns on all the sample's rows, with any that a step adds.
+equation_matrix <- function(fit, name) {
+  if (identical(fit$method, "2step") && name != "selection") {
+    second_step_matrix(fit, name)
+  } else {
+    design_matrix(sample_of(fit)$equations[[name]], fit$sample$size)
+  }
 }
 
 second_step_matrix <- function(fit, name) {

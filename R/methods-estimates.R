@@ -10,21 +10,41 @@
 #' back, as in Stata, so that they stay in range. After [bootstrap_fit()], all
 #' intervals are percentiles.
 #'
-#' `update()` changes the outcome equation if given one formula, and either
-#' equation by name: `update(fit, selection = ~ . + age)`. It sees columns added
-#' to the data since. If the model's own columns have changed, it warns and uses
-#' them as they were, unless `data` is given.
+#' `sigma()` is the standard deviation of each outcome's error, and `deviance()`
+#' is -2 times the log likelihood. Generics that need hat values, such as
+#' `rstandard()`, are refused. See also [anova()][anova.selfselect_fit] and
+#' [drop1()][drop1.selfselect_fit].
+#'
+#' @section Updating a fit:
+#' `update()` changes the outcome equation if given one formula, and any
+#' equation by name: `update(fit, selection = ~ . + age)`. It stays on the fit's
+#' maximum of the likelihood.
+#'
+#' Unless `data` is given, it uses the values that were fitted, whether or not
+#' they are still in the workspace, and warns if they have changed there. A new
+#' variable is looked up in the data, whose other columns must still match.
+#'
+#' @section What a fit keeps:
+#' A fit keeps the model's own variables in the rows that it used, the rows'
+#' names, and any function of yours that its formulas call. It keeps no other
+#' column, no environment, and of the clusters only their numbers.
+#'
+#' Beyond 20,000 rows, a fit that uses every row of a data frame shares its
+#' columns instead of copying them. If they are then sorted or edited in place,
+#' as data.table and collapse can, whatever needs them is refused. A data.table
+#' is always copied.
 #'
 #' @param object,x,formula A fit.
 #' @param part Which equation. For `coef()` and `vcov()`: `"full"`, `"outcome"`
 #'   (with the Mills ratio of a two-step fit) or `"selection"`.
 #' @param prefix Whether to make the names unique, as `S:educ` and `O:educ`.
+#' @param complete Whether to include the coefficients that were not estimated.
 #' @param parm Coefficients, by position or name. A name that occurs in two
 #'   equations needs its prefix.
 #' @param level The confidence level.
 #' @param formula. A change to the outcome's formula; see [update.formula()].
 #' @param evaluate Whether to fit the updated call, or only return it.
-#' @param ... For `update()`, arguments to change. Otherwise unused.
+#' @param ... For `update()`, arguments to change. Otherwise an error.
 #' @return What the generic of the same name returns for [lm()].
 #' @examples
 #' fit <- selection(inlf ~ educ + age + kidslt6, lwage ~ educ + exper, mroz)
@@ -47,19 +67,33 @@ coefficient_names <- function(fit, prefix) {
 
 #' @rdname selfselect-methods
 #' @export
-coef.selfselect_fit <- function(object, part = "full", prefix = FALSE, ...) {
+coef.selfselect_fit <- function(object, part = "full", prefix = FALSE,
+                                complete = TRUE, ...) {
+  check_unused()
+  if (finds_by_name(parent.frame())) prefix <- TRUE
   names <- coefficient_names(object, prefix)
-  setNames(object$coefficients, names)[part_positions(object, part)]
+  setNames(object$coefficients, names)[shown_positions(object, part, complete)]
 }
 
 #' @rdname selfselect-methods
 #' @export
-vcov.selfselect_fit <- function(object, part = "full", prefix = FALSE, ...) {
-  check_not_asked(...)
-  positions <- part_positions(object, part)
+vcov.selfselect_fit <- function(object, part = "full", prefix = FALSE,
+                                complete = TRUE, ...) {
+  check_unused()
+  if (finds_by_name(parent.frame())) prefix <- TRUE
+  positions <- shown_positions(object, part, complete)
   names <- coefficient_names(object, prefix)[positions]
   covariance <- object$vcov[positions, positions, drop = FALSE]
   structure(covariance, dimnames = list(names, names))
+}
+
+shown_positions <- function(fit, part, complete) {
+  positions <- part_positions(fit, part)
+  if (check_flag(complete)) {
+    positions
+  } else {
+    intersect(positions, estimated_positions(fit))
+  }
 }
 
 standard_errors <- function(fit) {
@@ -70,6 +104,9 @@ standard_errors <- function(fit) {
 locate_coefficients <- function(fit, parm,
                                 among = seq_along(fit$coefficients)) {
   if (!is.character(parm)) {
+    if (anyNA(among[parm])) {
+      fail("argument", "The fit has only %d such coefficients.", length(among))
+    }
     return(among[parm])
   }
   plain <- coefficient_names(fit, FALSE)[among]
@@ -95,6 +132,7 @@ locate_coefficients <- function(fit, parm,
 #' @export
 confint.selfselect_fit <- function(object, parm, level = 0.95, part = "full",
                                    prefix = FALSE, ...) {
+  check_unused()
   tails <- (1 + c(-1, 1) * check_level(level)) / 2
   limits <- coefficient_limits(object, tails)
   percent <- format(100 * tails, trim = TRUE, scientific = FALSE, digits = 3L)
@@ -129,6 +167,7 @@ coefficient_limits <- function(fit, tails) {
 #' @rdname selfselect-methods
 #' @export
 nobs.selfselect_fit <- function(object, ...) {
+  check_unused()
   sum(object$sample$counts)
 }
 
@@ -154,6 +193,7 @@ has_likelihood <- function(fit) {
 #' @rdname selfselect-methods
 #' @export
 logLik.selfselect_fit <- function(object, ...) {
+  check_unused()
   if (!has_likelihood(object)) {
     fail("no_likelihood", "Only a fit by maximum likelihood has a likelihood.")
   }

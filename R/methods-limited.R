@@ -29,21 +29,14 @@ predictions.selfselect_limited <- function(fit, type, data) {
 }
 
 limit_on <- function(side, fit, data) {
-  limit <- fit$sample$limits[[side]]
-  if (is.null(limit)) {
-    return(
-      fit$sample$equations$outcome[[c(left = "lower", right = "upper")[[side]]]]
-    )
+  sample <- fit$sample
+  terms <- sample$limits[[side]]
+  if (is.null(terms)) {
+    return(own_limit(sample, side))
   }
   data$extras[[side]] %||% {
-    absent <- setdiff(
-      all.vars(limit), c(names(data$columns), names(fit$sample$constants))
-    )
-    if (length(absent) > 0L) {
-      fail("newdata", "`newdata` lacks %s.", list_names(absent))
-    }
-    inputs <- c(data$columns, fit$sample$constants)
-    check_size(evaluate_limit(limit, side, inputs), side, data$size)
+    values <- extra_on(terms, sample$extras[[side]], data, sample)
+    as.double(as_numbers(values, side, "limit"))
   }
 }
 

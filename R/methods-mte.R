@@ -26,11 +26,6 @@ effect_types.selfselect_mte <- function(fit) {
 }
 
 #' @export
-predict.selfselect_mte <- function(object, ...) {
-  predict.selfselect_fit(with_curve_parameters(object), ...)
-}
-
-#' @export
 predictions.selfselect_mte <- function(fit, type, data) {
   if (type %in% c("link", "response")) {
     return(predictions.selfselect_choice(fit, type, data))
@@ -40,8 +35,8 @@ predictions.selfselect_mte <- function(fit, type, data) {
   gain <- index_of(
     model$columns(data), model$gain$value, fit$layout$positions$gain
   )
-  gain$name <- "outcome"
-  mean <- switch(type,
+  gain[c("name", "basis")] <- list("outcome", untreated$equation)
+  list(switch(type,
     untreated = untreated,
     gain = plus(gain, mean_height(model)),
     unconditional = {
@@ -49,9 +44,7 @@ predictions.selfselect_mte <- function(fit, type, data) {
       score <- probability(index, model$link)
       plus(untreated, times(score, gain), area_quantity(model, index, score))
     }
-  )
-  mask <- estimable_mask(model, data)
-  list(if (identical(mask, 0)) mean else plus(mean, mask))
+  ))
 }
 
 # Some linear functions of a curve, a row of `table` for each: their values, and

@@ -123,7 +123,13 @@ summary_details.selfselect_panel <- function(fit) {
 
 describe_panel_method <- function(fit) {
   if (fit$method == "2step") {
-    return("2-step Wooldridge estimation")
+    return(if (is.null(fit$sample$panel$time)) {
+      "2-step estimation, pooled over periods"
+    } else if (fit$effects == "mundlak") {
+      "2-step Wooldridge estimation, with a probit for each period"
+    } else {
+      "2-step estimation, with a probit for each period"
+    })
   }
   points <- paste(fit$points[fit$points > 1L], collapse = " by ")
   c(

@@ -33,7 +33,7 @@
 #'
 #' @param object A fit.
 #' @param newdata A data frame. Rows that lack a needed value, or have a level
-#'   that the equation dropped, get `NA`.
+#'   or a combination of values of which the equation had no rows, get `NA`.
 #' @param part `"outcome"` or `"selection"`. In `predict()` it follows from
 #'   `type`.
 #' @param type The quantity to predict. For the residuals of a choice:
@@ -48,10 +48,11 @@
 #' @export
 predict.selfselect_fit <- function(object, newdata = NULL, part = NULL,
                                    type = NULL, se.fit = FALSE, ...) {
-  check_not_asked(...)
+  check_unused()
+  object <- with_curve_parameters(object)
   type <- prediction_type(object, type, part)
   data <- fit_data(object, newdata)
-  columns <- lapply(predictions(object, type, data), data$mask)
+  columns <- shown_predictions(object, type, data)
   values <- prediction_table(columns, data)
   if (!check_flag(se.fit)) {
     return(values)
@@ -60,6 +61,11 @@ predict.selfselect_fit <- function(object, newdata = NULL, part = NULL,
     fit = values,
     se.fit = prediction_table(columns, data, known_covariance(object))
   )
+}
+
+shown_predictions <- function(fit, type, data) {
+  columns <- where_estimable(predictions(fit, type, data), fit, data$size)
+  lapply(columns, data$mask)
 }
 
 # The quantities' values on the data or, with a `covariance`, their standard
@@ -99,6 +105,7 @@ prediction_type <- function(fit, type, part) {
 #' @rdname predict.selfselect_fit
 #' @export
 fitted.selfselect_fit <- function(object, part = NULL, ...) {
+  check_unused()
   part <- check_part(object, part)
   prediction_table(list(fitted_quantity(object, part)), fit_data(object))
 }
@@ -107,6 +114,7 @@ fitted.selfselect_fit <- function(object, part = NULL, ...) {
 #' @export
 residuals.selfselect_fit <- function(object, part = NULL, type = "deviance",
                                      ...) {
+  check_unused()
   type <- check_choice(type, c("deviance", "pearson", "response"))
   residual <- residual_quantity(object, check_part(object, part), type)
   prediction_table(list(residual), fit_data(object))

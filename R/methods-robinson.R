@@ -44,6 +44,7 @@ predictions.selfselect_robinson <- function(fit, type, data) {
   mean <- index_quantity(fit, "outcome", data)
   if (type == "conditional") {
     mean <- plus(mean, surface_quantity(fit, curve_coordinates(fit, data)))
+    if (!is.null(fit$shifts)) mean <- plus(mean, shift_quantity(fit, data))
   }
   list(c(mean, regime = fit$sample$equations$outcome$regime))
 }
@@ -61,8 +62,9 @@ predict.selfselect_robinson <- function(object, newdata = NULL, part = NULL,
   if (!check_flag(se.fit) || !is_curved) {
     return(NextMethod())
   }
+  check_unused()
   data <- fit_data(object, newdata)
-  mean <- data$mask(predictions(object, "conditional", data)[[1L]])
+  mean <- shown_predictions(object, "conditional", data)[[1L]]
   errors <- operate("root", mean_variance(object, mean, data))
   list(
     fit = prediction_table(list(mean), data),
@@ -128,30 +130,10 @@ model_tests.selfselect_robinson <- function(fit) {
 #' @export
 formula.selfselect_robinson <- function(x, part = NULL, ...) {
   whole <- NextMethod()
-  if (is.null(part) && !x$controls$has_choice) {
+  is_evaluated <- !is.null(running("stats", "expand.model.frame"))
+  if (is.null(part) && !x$controls$has_choice && !is_evaluated) {
     curve <- attr(x$sample$equations$curve$terms, "term.labels")
     whole[[3L]] <- call("|", whole[[3L]], reformulate(curve)[[2L]])
   }
   whole
-}
-
-# Updates each side of the bar; a formula without one changes the linear terms.
-#' @export
-update.selfselect_robinson <- function(object, formula., ..., evaluate = TRUE) {
-  if (missing(formula.) || object$controls$has_choice) {
-    return(NextMethod())
-  }
-  change <- as.formula(formula.)
-  sides <- split_at_bar(change)
-  change[[length(change)]] <- sides[[1L]]
-  whole <- update(formula(object, part = "outcome"), change)
-  curve <- update(
-    rlang::new_formula(NULL, split_at_bar(formula(object))[[2L]]),
-    rlang::new_formula(NULL, sides[[2L]] %||% quote(.))
-  )
-  whole[[3L]] <- call("|", whole[[3L]], curve[[2L]])
-  object$call$formula <- whole
-  changes <- as.list(match.call(expand.dots = FALSE)$...)
-  arguments <- c(list(object), changes, evaluate = evaluate)
-  do.call(update.selfselect_fit, arguments, envir = parent.frame())
 }

@@ -58,22 +58,6 @@ fitted_outcome.selfselect_schooling <- function(fit, part) {
   )
 }
 
-# One formula changes every earnings equation.
-#' @export
-update.selfselect_schooling <- function(object, formula., ...,
-                                        evaluate = TRUE) {
-  changes <- as.list(match.call(expand.dots = FALSE)$...)
-  stems <- earnings_stems(object)
-  if (!missing(formula.)) changes[stems] <- list(formula.)
-  for (name in intersect(names(changes), c("choice", stems))) {
-    new <- eval(changes[[name]], parent.frame())
-    old <- formula(terms(object, part = name))
-    if (!is.null(new)) changes[[name]] <- update(old, new)
-  }
-  arguments <- c(list(object), changes, evaluate = evaluate)
-  do.call(update.selfselect_fit, arguments, envir = parent.frame())
-}
-
 #' @export
 summary_details.selfselect_schooling <- function(fit) {
   positions <- fit$layout$positions

@@ -83,7 +83,10 @@ treatment_columns <- function(sample) {
   used <- intersect(
     regressor_inputs(sample$equations$outcome$terms), names(sample$columns)
   )
-  tables <- used[vapply(sample$columns[used], is.list, NA)]
+  tables <- intersect(
+    regressor_inputs(sample$equations$outcome$terms),
+    names(Filter(is.list, c(sample$columns, sample$constants)))
+  )
   if (length(tables) > 0L) {
     fail("variable", c(
       "The treatment cannot be switched inside %s. Name the columns in the",
@@ -92,7 +95,7 @@ treatment_columns <- function(sample) {
   }
   examples <- c(first_row(sample, unselected), first_row(sample, selected))
   is_code <- vapply(sample$columns[used], codes_choice, NA, sample, examples)
-  used[is_code | used %in% all.vars(sample$equations$selection$terms[[2L]])]
+  used[is_code | used %in% response_inputs(sample$equations$selection$terms)]
 }
 
 # Whether a column has one value in each regime. A few rows refute most columns.

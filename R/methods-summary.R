@@ -17,7 +17,7 @@
 #' coef(summary(fit))
 #' @export
 summary.selfselect_fit <- function(object, ...) {
-  check_not_asked(...)
+  check_unused()
   report <- list(
     estimate = coefficient_table(object), layout = object$layout,
     loglik = if (has_likelihood(object)) object$log_likelihood,
@@ -27,6 +27,15 @@ summary.selfselect_fit <- function(object, ...) {
   details <- summary_details(object)
   report[names(details)] <- details
   report$heading <- c(details$heading, describe_sample(object))
+  report$regimes <- coefficient_regimes(object)
+  tests <- report$diagnostics
+  if (!is.null(object$cluster_counts) || !is.null(object$bootstrap)) {
+    tests <- setNames(Map(c, tests$statistic, tests$df), tests$test)
+    report$notes <- c(report$notes, unsupported_notes(object, tests))
+  }
+  if (calling_package(parent.frame()) == "stargazer") {
+    report <- summary_for_stargazer(report, object)
+  }
   structure(report, class = "summary.selfselect_fit")
 }
 
@@ -107,10 +116,15 @@ print.summary.selfselect_fit <- function(x, digits = default_digits(),
   rule <- strrep("-", 44L)
   writeLines(c(rule, x$heading))
   sections <- Filter(\(section) any(section$positions %in% shown), x$sections)
+  is_marked <- x$layout$component %in% c("error", "curve") & nzchar(x$regimes)
+  table <- x$estimate
+  rownames(table)[is_marked] <- sprintf(
+    "%s (%s)", rownames(table), x$regimes
+  )[is_marked]
   for (section in sections) {
     writeLines(section$title)
     printCoefmat(
-      x$estimate[section$positions, , drop = FALSE], digits,
+      table[section$positions, , drop = FALSE], digits,
       signif.legend = identical(section, sections[[length(sections)]])
     )
     writeLines(as.character(section$footer))
@@ -124,14 +138,24 @@ print.summary.selfselect_fit <- function(x, digits = default_digits(),
 #' @rdname summary.selfselect_fit
 #' @export
 print.selfselect_fit <- function(x, digits = default_digits(), ...) {
-  writeLines(c("", "Call:", deparse(x$call), "", "Coefficients:"))
+  writeLines(c("", "Call:", deparse(printed(x$call)), "", "Coefficients:"))
   print(
     format(coef(x, prefix = TRUE), digits = digits), quote = FALSE,
     print.gap = 2L
   )
-  print_notes(x$notes)
+  print_notes(c(describe_regimes(x), x$notes))
   writeLines("")
   invisible(x)
+}
+
+# A call that 1.0.0 saved may hold its data.
+printed <- function(call) {
+  is_object <- !vapply(
+    as.list(call),
+    \(x) is_written(x) || is.language(x) || is.atomic(x) && length(x) <= 50L, NA
+  )
+  names <- replace(rlang::names2(call), 1L, "estimator")
+  replace(call, is_object, lapply(sprintf("<%s>", names[is_object]), as.name))
 }
 
 default_digits <- function() {

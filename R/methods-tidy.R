@@ -18,11 +18,14 @@ generics::augment
 #' @param x A fit.
 #' @param conf.int,conf.level Whether to add confidence limits, and their level.
 #' @param prefix Whether to make the terms unique, as `S:educ` and `O:educ`.
+#' @param exponentiate Whether to give the exponentials of the equations'
+#'   estimates and limits, as odds ratios are. As in broom, `std.error` stays.
 #' @param data The data that the model was fitted to, if more columns are
 #'   wanted than the model's own.
 #' @param newdata Other data to predict for.
 #' @param ... Unused.
-#' @return A data frame. In `tidy()`, `component` names each term's equation.
+#' @return A data frame. In `tidy()`, `component` names each term's equation
+#'   and, in a model with two, `regime` its regime.
 #'   `augment()` adds `.fitted`, `.resid` and, if the model has a choice, its
 #'   `.probability`; with `newdata`, `.fitted` is the default prediction.
 #' @examples
@@ -32,7 +35,8 @@ generics::augment
 #' head(augment(fit))
 #' @export
 tidy.selfselect_fit <- function(x, conf.int = FALSE, conf.level = 0.95,
-                                prefix = FALSE, ...) {
+                                prefix = FALSE, exponentiate = FALSE, ...) {
+  check_unused()
   table <- unname(coefficient_table(x))
   columns <- list(
     term = coefficient_names(x, prefix), component = x$layout$component,
@@ -45,12 +49,24 @@ tidy.selfselect_fit <- function(x, conf.int = FALSE, conf.level = 0.95,
       columns, list(conf.low = limits[, 1L], conf.high = limits[, 2L])
     )
   }
+  if (check_flag(exponentiate)) {
+    rows <- !x$layout$component %in% c("error", "curve")
+    raised <- intersect(c("estimate", "conf.low", "conf.high"), names(columns))
+    columns[raised] <- lapply(
+      columns[raised], \(x) replace(x, rows, exp(x[rows]))
+    )
+  }
+  regimes <- coefficient_regimes(x)
+  if (any(nzchar(regimes))) {
+    columns$regime <- replace(regimes, regimes == "", NA)
+  }
   list2DF(columns)
 }
 
 #' @rdname tidy.selfselect_fit
 #' @export
 glance.selfselect_fit <- function(x, ...) {
+  check_unused()
   errors <- x$layout$errors
   errors <- errors[grepl("^(sigma|rho)\\d?$|^(sd|cor)_", names(errors))]
   r_squared <- if (identical(x$method, "2step")) second_step_r_squared(x)
@@ -71,6 +87,7 @@ glance.selfselect_fit <- function(x, ...) {
 #' @rdname tidy.selfselect_fit
 #' @export
 augment.selfselect_fit <- function(x, data = NULL, newdata = NULL, ...) {
+  check_unused()
   sample <- x$sample
   has_choice <- length(sample$equations) > 1L && !is.null(sample$levels)
   if (!is.null(newdata)) {
@@ -105,10 +122,8 @@ align_rows <- function(data, sample) {
   shared <- intersect(names(sample$columns), names(data))
   given <- find_inputs(shared, data, emptyenv())
   matches <- function(rows) {
-    pick <- \(columns, rows) lapply(columns, \(x) as.vector(take_rows(x, rows)))
-    length(rows) == NROW(data) && isTRUE(all.equal(
-      pick(given, !is.na(rows)), pick(sample$columns[shared], na.omit(rows))
-    ))
+    length(rows) == NROW(data) &&
+      has_fitted_values(given, sample, match(all, rows))
   }
   rows <- Find(matches, list(whole, all, which(!is.na(sample$regime)))) %||%
     fail(

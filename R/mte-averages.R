@@ -16,6 +16,9 @@ score_state <- function(model, data, gains, nodes = 1025L) {
   link <- link_functions(model$link)
   ends <- pmin(pmax(cpp_range(index, model$sample), -link$limit), link$limit)
   axis <- new_axis(ends, nodes)
+  if (any(abs(ends) == link$limit)) {
+    index <- pmin(pmax(index, ends[[1L]]), ends[[2L]])
+  }
   bins <- bin_rows(
     model$sample, index, axis,
     mass = block(), gain = block(factor = gains$deviation),

@@ -27,7 +27,7 @@
 #' ate_bounds(fit, outcome_range = c(0, 6))
 #' @export
 ate_bounds <- function(fit, outcome_range = NULL) {
-  sample <- check_fit(fit, "selfselect_mte", "mte()")$sample
+  sample <- sample_of(check_fit(fit, "selfselect_mte", "mte()"))
   outcome <- sample$equations$outcome
   limits <- check_outcome_range(
     outcome_range, as.double(range(outcome$response[rows_in(sample)])),

@@ -98,7 +98,7 @@ people_at <- function(model, newdata) {
   if (!is.null(newdata)) {
     data <- fit_data(model$fit, newdata)
     x <- design_matrix(model$columns(data), data$size)
-    return(list(x = x + estimable_mask(model, data), variance = 0))
+    return(list(x = x + gain_mask(model, data), variance = 0))
   }
   gains <- observed_gains(model)
   list(

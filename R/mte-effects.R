@@ -17,6 +17,11 @@
 #' (`AMTE_additive`), or raises every \eqn{P} in proportion
 #' (`AMTE_proportional`).
 #'
+#' A switching model cannot tell the gain of a row whose regressors are missing,
+#' or have a value that occurs in one state alone. If all such rows are
+#' untreated, the `ATT` is still given, from the treated rows, and likewise the
+#' `ATU`. The other effects are then `NA`, with a warning.
+#'
 #' Standard errors account for the outcome equations, the propensity score and
 #' the sampled regressors and instruments. They take the range as given. For
 #' local IV the intervals are corrected for smoothing bias; see [mte()]. After
@@ -47,17 +52,55 @@ treatment_effects <- function(fit, support = NULL, level = 0.95) {
   model <- effect_model(fit)
   range <- effect_range(model, support)
   critical <- for_clusters(normal_critical(level), fit)
-  gains <- observed_gains(model)
-  state <- score_state(model, fit_data(fit), gains)
-  rules <- c(average_rules(model, state, range), marginal_rules(model, state))
-  is_marginal <- startsWith(names(rules), "AMTE")
-  effects <- average_effects(model, list(with_rules(state, rules)), gains)
+  gains <- row_gains(model)
+  effects <- if (is_known(gains, model$sample)) {
+    effects_on_all(model, range, observed_gains(model, gains), critical)
+  } else {
+    effects_on_groups(model, range, gains, critical)
+  }
+  is_marginal <- startsWith(estimands, "AMTE")
   ends <- unname(rbind(range, score_range(model)))[1L + is_marginal, ]
   list2DF(c(
-    list(estimand = names(rules)),
-    estimate_columns(effects$plain, effects$corrected, critical),
+    list(estimand = estimands), effects,
     list(u.low = ends[, 1L], u.high = ends[, 2L])
   ))
+}
+
+estimands <- c(
+  "ATE", "ATT", "ATU", "AMTE_index", "AMTE_additive", "AMTE_proportional"
+)
+
+effects_on_all <- function(model, range, gains, critical) {
+  state <- score_state(model, fit_data(model$fit), gains)
+  rules <- c(average_rules(model, state, range), marginal_rules(model, state))
+  effects <- average_effects(model, list(with_rules(state, rules)), gains)
+  estimate_columns(effects$plain, effects$corrected, critical)
+}
+
+# If some gains are unknown, the treated or the untreated may still have all of
+# theirs. Their own rows then give their effect, each over its range of u.
+effects_on_groups <- function(model, range, gains, critical) {
+  whole <- model$sample
+  groups <- lapply(
+    c(ATT = selected, ATU = unselected),
+    \(regime) keep_rows(whole, is_in(whole, regime))
+  )
+  groups <- Filter(\(group) is_known(gains, group), groups)
+  problem <- describe_unknown_gains(gains, whole)
+  if (length(groups) == 0L) fail("missing", "%s Drop those rows.", problem)
+  caution(
+    "not_identified",
+    phrase("%s Only the %s is identified.", problem, names(groups))
+  )
+  model$sample <- groups[[1L]]
+  gains <- observed_gains(model, gains)
+  state <- score_state(model, fit_data(model$fit), gains)
+  share <- if (names(groups) == "ATT") state$score else 1 - state$score
+  rule <- average_rules(model, state, range)[[names(groups)]]
+  rule <- lapply(rule, `/`, pmax(share, 1e-15))
+  effect <- average_effects(model, list(with_rules(state, list(rule))), gains)
+  columns <- estimate_columns(effect$plain, NULL, critical)
+  lapply(columns, \(value) ifelse(estimands == names(groups), value, NA))
 }
 
 #' @rdname treatment_effects
@@ -113,22 +156,35 @@ policy_data <- function(model, newdata) {
   changes <- find_inputs(names(sample$columns), newdata, emptyenv())
   if (!is.null(rows)) changes <- lapply(changes, take_rows, rows)
   check_only_instruments(changes, sample)
-  fit_data(fit)$with(changes)
+  data <- fit_data(fit)
+  check_ties_kept(data$ties(), data$with(changes)$columns, sample)
+  data$with(changes)
 }
 
 check_only_instruments <- function(changes, sample) {
   outcomes <- sample$equations[outcome_names(sample$equations)]
   regressors <- unlist(lapply(outcomes, \(x) regressor_inputs(x$terms)))
   for (name in intersect(regressors, names(changes))) {
-    if (identical(changes[[name]], sample$columns[[name]])) next
-    values <- lapply(list(changes[[name]], sample$columns[[name]]), as.vector)
-    if (!isTRUE(all.equal(values[[1L]], values[[2L]]))) {
+    if (!has_fitted_values(changes[name], sample)) {
       fail(
         "policy", c(
           "`%s` differs in `newdata`, but it is in the outcome equation. A",
           "policy may change only instruments, and the rows must keep their",
           "order."
         ), name
+      )
+    }
+  }
+}
+
+check_ties_kept <- function(ties, columns, sample) {
+  for (name in names(ties)) {
+    if (!holds_in_sample(
+      list(name = name, call = ties[[name]]), sample, columns
+    )) {
+      fail(
+        "policy", "In the fit, %s. Compute it again in `newdata`, or drop it.",
+        describe_ties(ties[name])
       )
     }
   }

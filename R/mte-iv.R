@@ -83,9 +83,7 @@ instrument_design <- function(fit, label) {
   sample <- fit$sample
   choice <- sample$equations$selection
   if (label %in% excluded_variables(sample)) {
-    uses <- vapply(
-      labels(choice$terms), \(x) label %in% all.vars(str2lang(x)), NA
-    )
+    uses <- vapply(term_inputs(choice$terms), \(names) label %in% names, NA)
     return(take_columns(choice, choice$assign %in% which(uses)))
   }
   switch(label,
@@ -98,7 +96,8 @@ instrument_design <- function(fit, label) {
 other_instrument <- function(fit, label) {
   sample <- fit$sample
   formula <- tryCatch(
-    reformulate(label, env = environment(terms(fit))), error = function(e) NULL
+    reformulate(label, env = home_of(fit, globalenv())),
+    error = function(e) NULL
   )
   allowed <- regressor_inputs(sample$equations$selection$terms)
   if (is.null(formula) || !all(all.vars(formula) %in% allowed)) {
@@ -155,7 +154,11 @@ first_stage <- function(fit, label) {
   )
   list(
     columns = columns, fitted = fitted_by(regression, both, sample),
-    f = wald / length(own)
+    f = if (length(own) > most_restrictions(fit)) {
+      NA_real_
+    } else {
+      wald / length(own)
+    }
   )
 }
 

@@ -72,18 +72,54 @@ resampled_as <- function(fit) {
   sample
 }
 
+# 0 in the rows of `data` whose gain the fit can estimate, and NA in the others.
+gain_mask <- function(model, data) {
+  fit <- model$fit
+  if (!anyNA(fit$coefficients)) {
+    return(0)
+  }
+  names <- rep_len(outcome_names(fit$sample$equations), 2L)
+  masks <- Map(function(name, choice) {
+    equation <- data_given(fit, data, choice)$equation(name)
+    estimable_mask(fit, name, equation, data$size)
+  }, names, 0:1)
+  masks[[1L]] + masks[[2L]]
+}
+
+# Each row's gain, as far as its regressors explain it; NA where it is unknown.
+row_gains <- function(model) {
+  data <- fit_data(model$fit)
+  sample <- model$fit$sample
+  columns <- model$columns(data)
+  gains <- values_of(index_of(columns, model$gain$value), data$size)
+  mask <- gain_mask(model, data)
+  if (anyNA(mask)) gains <- gains + mask
+  gains[coded_rows(sample, outcome_names(sample$equations))] <- NA
+  list(columns = columns, values = gains)
+}
+
+is_known <- function(gains, sample) {
+  !anyNA(gains$values) || !anyNA(gains$values[rows_in(sample)])
+}
+
+describe_unknown_gains <- function(gains, sample) {
+  unknown <- is.na(gains$values)
+  counts <- vapply(0:1, \(regime) sum(unknown[rows_in(sample, regime)]), 1L)
+  phrase(c(
+    "The gain is unknown for %d untreated and %d treated rows: an outcome's",
+    "regressor is missing in them, or has a value that only their state has."
+  ), counts[[1L]], counts[[2L]])
+}
+
 # The part of each row's effect that its regressors explain: the `columns`, the
 # `mean`, and each row's `deviation` from it.
-observed_gains <- function(model) {
+observed_gains <- function(model, rows = row_gains(model)) {
   sample <- model$sample
-  columns <- model$columns(fit_data(model$fit))
-  gains <- values_of(index_of(columns, model$gain$value), sample$size)
-  if (anyNA(gains) && anyNA(gains[rows_in(sample)])) {
-    fail("missing", c(
-      "Treatment effects need the regressors of both outcome equations in",
-      "every row, but some are missing. Drop those rows."
-    ))
+  if (!is_known(rows, sample)) {
+    fail("missing", "%s Drop those rows.", describe_unknown_gains(rows, sample))
   }
+  columns <- rows$columns
+  gains <- rows$values
   mean <- row_mean(gains, sample)
   list(columns = columns, mean = mean, deviation = gains - mean)
 }

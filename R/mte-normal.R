@@ -23,13 +23,14 @@ run_normal_ml <- function(sample, controls, request) {
   states <- switching_sample(sample)
   layout <- selection_layout(states$equations, "ml")
   controls$method <- "ml"
-  controls$search <- if (is.null(controls$start)) "auto" else "climb"
+  if (!is.null(controls$start)) controls$search <- request$search %||% "climb"
   result <- run_core(cpp_fit_selection, states, controls, request)
   untreated <- layout$positions$outcome1
   treated <- layout$positions$outcome2
   if (request$wanted != "bootstrap") {
-    result <- annotate_ml(result, layout)
-    colnames(result$modes$rho) <- c("rho0", "rho1")
+    if (is.null(controls$start)) {
+      result <- annotate_modes(result, c("rho0", "rho1"), controls$search)
+    }
     is_aliased <- is.na(result$coefficients)
     for (column in which(is_aliased[untreated] != is_aliased[treated])) {
       fail_smoothing("collinear_gain", column - 2L, sample, "")

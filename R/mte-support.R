@@ -30,8 +30,8 @@ describe_support <- function(fit) {
   )
 }
 
-describe_range <- function(range) {
-  paste(signif(range[[1L]], 4L), "to", signif(range[[2L]], 4L))
+describe_range <- function(range, digits = 4L) {
+  paste(signif(range[[1L]], digits), "to", signif(range[[2L]], digits))
 }
 
 # The range of u that `support` asks for.
@@ -56,31 +56,6 @@ effect_range <- function(model, support) {
     ))
   }
   as.double(support)
-}
-
-# 0 where local IV can estimate the outcome's index, and NA where it cannot: for
-# a level, say, that only rows off the support have.
-estimable_mask <- function(model, data) {
-  fit <- model$fit
-  slopes <- fit$coefficients[fit$layout$positions$outcome]
-  if (!model$is_local || !anyNA(slopes)) {
-    return(0)
-  }
-  columns_on <- \(data) join_columns(as_columns(NULL), data$equation("outcome"))
-  own <- columns_on(fit_data(fit))
-  nulls <- cpp_null_space(own, model$sample, machine())
-  mask <- 0
-  for (k in seq_len(ncol(nulls))) {
-    gap <- function(columns, size) {
-      abs(values_of(index_of(columns, nulls[, k]), size))
-    }
-    scale <- sum(abs(nulls[, k] * column_means(own, fit$sample)))
-    if (row_mean(gap(own, fit$sample$size), fit$sample) > 1e-9 * scale) {
-      is_unknown <- gap(columns_on(data), data$size) > 1e-7 * scale
-      mask <- mask + ifelse(is_unknown, NA, 0)
-    }
-  }
-  mask
 }
 
 # The range that the scores of the estimation rows can take.

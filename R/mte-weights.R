@@ -49,9 +49,9 @@ mte_weights <- function(fit, estimand = NULL, instrument = NULL, newdata = NULL,
   fit$bootstrap <- NULL # Weights have no errors to resample.
   model <- effect_model(fit)
   range <- effect_range(model, support)
-  estimands <- weighted_estimands(fit, estimand, instrument, newdata)
+  wanted <- weighted_estimands(fit, estimand, instrument, newdata)
   gains <- observed_gains(model)
-  tables <- lapply(estimands, function(name) {
+  tables <- lapply(wanted, function(name) {
     switch(sub("_.*", "", name),
       AMTE = amte_weights(model, gains, name),
       IV = iv_weights(model, gains, name),
@@ -69,9 +69,7 @@ weighted_estimands <- function(fit, estimand, instrument, newdata) {
   estimand <- estimand %||%
     c(if (!is.null(instrument)) "IV", if (!is.null(newdata)) "PRTE") %||%
       averages
-  known <- c(
-    averages, names(marginal_weights(0, "probit")), "PRTE", "IV", "OLS"
-  )
+  known <- c(estimands, "PRTE", "IV", "OLS")
   if (!is.character(estimand) || length(estimand) == 0L) {
     check_choice(estimand, known)
   }
@@ -204,7 +202,7 @@ state_fit <- function(fit, regime) {
   controls$is_ml <- FALSE
   controls$varying <- seq_len(sum(outcome$assign > 0L))
   suppressWarnings(
-    fit_mte(sample, controls, fit$call, list(wanted = "model")),
+    fit_mte(sample, controls, NULL, list(wanted = "model")),
     "selfselect_warning"
   )
 }

@@ -52,10 +52,43 @@ with_person_means <- function(equation, panel, person) {
   if (is.null(panel$means)) {
     return(equation)
   }
-  means <- lookup_columns(panel$means, person, means_term(equation))
-  equation[term_fields] <- Map(c, equation[term_fields], means[term_fields])
+  with_term(equation, lookup_columns(panel$means, person, means_term(equation)))
+}
+
+with_term <- function(equation, columns) {
+  equation[term_fields] <- Map(c, equation[term_fields], columns[term_fields])
   check_width(length(equation$names), deparse1(formula(equation$terms)))
   equation
+}
+
+# A Mills ratio for each period would take up any trend in the outcome, so each
+# period gets an intercept, unless the formula has its own terms for time. The
+# result has a lookup for each; a period without an outcome is unknown.
+period_intercepts <- function(sample) {
+  outcome <- sample$equations$outcome
+  seen <- keep_rows(sample, is_in(sample, selected))
+  columns <- means_by_person(outcome, seen, "time")
+  if (any(vapply(columns, \(x) x$varies_between && !x$varies_within, NA))) {
+    return(NULL)
+  }
+  time <- sample$panel$time
+  has_rows <- tally_key(sample, "time", selected)$rows > 0L
+  periods <- which(has_rows)
+  if (has_intercept(outcome)) periods <- periods[-1L]
+  lookups <- lapply(periods, function(period) {
+    ifelse(has_rows, as.double(seq_along(has_rows) == period), NA)
+  })
+  if (length(periods) > 0L) {
+    setNames(lookups, paste0(time$label, time$names[periods]))
+  }
+}
+
+with_period_intercepts <- function(equation, panel, time) {
+  if (is.null(panel$intercepts)) {
+    return(equation)
+  }
+  term <- means_term(equation) + 1L
+  with_term(equation, lookup_columns(panel$intercepts, time, term))
 }
 
 # Sets `panel$probit`, the equation that each period fits, and makes the
@@ -158,7 +191,12 @@ panel_data <- function(sample, data) {
     equation <- with_person_means(
       equation, panel, key_numbers(sample, "id", data)
     )
-    if (name == "selection") by_period(equation, panel, time()) else equation
+    add_periods <- if (name == "selection") {
+      by_period
+    } else {
+      with_period_intercepts
+    }
+    add_periods(equation, panel, time())
   }
   data
 }

@@ -67,3 +67,20 @@ certain_periods_note <- function(panel) {
     )
   }
 }
+
+# The formula's own terms for time may be too few to tell the periods apart.
+own_trend_note <- function(sample) {
+  panel <- sample$panel
+  if (is.null(panel$time) || !is.null(panel$intercepts)) {
+    return(NULL)
+  }
+  seen <- keep_rows(sample, is_in(sample, selected))
+  columns <- means_by_person(sample$equations$outcome, seen, "time")
+  own <- sum(!vapply(columns, `[[`, NA, "varies_within"))
+  if (own < sum(tally_key(sample, "time", selected)$rows > 0L)) {
+    phrase(c(
+      "The outcome has its own terms for time, so it gets no intercept for",
+      "each `%s`. Any trend that those terms miss reads as selection."
+    ), panel$time$label)
+  }
+}

@@ -2,6 +2,7 @@
 
 # `keys` has the quosures `id` and `time`. Their numbers become `extras`.
 panel_sample <- function(formulas, keys, data, options, model) {
+  for (formula in formulas) check_no_shifts(formula)
   keys <- Map(read_key, keys, names(keys), list(data))
   if (is.null(keys$id)) {
     fail("argument", "`id` must name the person, as in `id = ~ person`.")
@@ -16,8 +17,13 @@ panel_sample <- function(formulas, keys, data, options, model) {
   sample <- count_people(sample)
   sample <- cluster_people(sample, model$method)
   if (model$effects == "mundlak") sample$panel$means <- person_means(sample)
+  has_periods <- model$method == "2step" && !is.null(keys$time)
+  if (has_periods) sample$panel$intercepts <- period_intercepts(sample)
   sample$equations <- lapply(
     sample$equations, with_person_means, sample$panel, sample$extras$id
+  )
+  sample$equations$outcome <- with_period_intercepts(
+    sample$equations$outcome, sample$panel, sample$extras$time
   )
   if (model$method == "2step") split_probit(sample) else sample
 }
@@ -29,19 +35,21 @@ read_key <- function(quosure, name, data) {
   if (is.null(value)) {
     return(NULL)
   }
-  if (!inherits(value, "formula")) {
-    is_name <- is.character(value) && length(value) == 1L
+  if (rlang::is_string(value)) {
     value <- rlang::new_formula(
-      NULL, if (is_name) as.name(value) else rlang::quo_get_expr(quosure),
-      rlang::quo_get_env(quosure)
+      NULL, as.name(value), rlang::quo_get_env(quosure)
     )
   }
-  key <- read_formula(check_formula(value, name, sides = 1L), data)
+  key <- if (inherits(value, "formula")) {
+    read_formula(check_formula(value, name, sides = 1L), data)
+  } else {
+    read_argument(quosure, name, data)
+  }
   if (length(key$variables) != 1L || !is.null(dim(key$variables[[1L]]))) {
     fail("argument", "`%s` must name one variable, as in `~ x`.", name)
   }
   x <- key$variables[[1L]]
-  numbers <- group_numbers(unclass(x))
+  numbers <- id_numbers(unclass(x), names(key$variables))
   count <- max(numbers, 0L, na.rm = TRUE)
   values <- x[tally_groups(numbers, count, list())$first]
   if (name == "time") {
@@ -75,23 +83,19 @@ tally_key <- function(sample, name, regime = both_regimes) {
 # The numbers of the people or periods in the rows to predict for.
 key_numbers <- function(sample, name, data) {
   key <- sample$panel[[name]]
-  needed <- intersect(all.vars(key$terms), names(sample$columns))
+  needed <- intersect(
+    all.vars(attr(key$terms, "variables")), names(sample$columns)
+  )
   is_own <- !is.null(data$extras) &&
     identical(data$columns[needed], sample$columns[needed])
   if (is.null(key) || is_own) {
     return(data$extras[[name]])
   }
-  absent <- setdiff(needed, names(data$columns))
-  if (length(absent) > 0L) {
-    fail("newdata", "`newdata` lacks %s.", list_names(absent))
-  }
-  x <- evaluate_again(
-    attr(key$terms, "predvars")[[2L]], c(data$columns, sample$constants),
-    key$terms, data$size
-  )
-  numbers <- match(key_values(x), key$values)
+  x <- extra_on(key$terms, key$values[sample$extras[[name]]], data, sample)
+  numbers <- match(key_values(x), key$values, incomparables = NA)
   unseen <- unique(x[is.na(numbers) & !is.na(x)])
-  if (length(unseen) > 0L) {
+  # The fit forgets the people of whom it had no row.
+  if (length(unseen) > 0L && !anyNA(key$values)) {
     fail(
       "newdata", "`%s` has a value that the fit has not seen: %s.",
       key$label, list_values(as.character(unseen))

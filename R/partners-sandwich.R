@@ -16,6 +16,7 @@ used_rows <- function(fit) {
 
 #' @exportS3Method sandwich::estfun
 estfun.selfselect_fit <- function(x, ...) {
+  check_sandwich_use(x)
   if (has_plain_scores(x) && is_fragile(x$vcov, x$layout, 1e-14)) {
     fail("conditioning", c(
       "The regressors are so nearly collinear that a sandwich of their scores",
@@ -28,6 +29,74 @@ estfun.selfselect_fit <- function(x, ...) {
     used_rows(x) * influence_values(x)
   }
   scores[, estimated_positions(x), drop = FALSE]
+}
+
+# sandwich's estimators are not generic, and take any scores for their own.
+check_sandwich_use <- function(fit) {
+  user <- running(
+    "sandwich",
+    c(
+      "vcovOPG", "meatCL", "meatHAC", "meatPL", "meatPC", "vcovHAC.default",
+      "kernHAC", "NeweyWest"
+    )
+  )
+  if (is.null(user)) {
+    return()
+  }
+  is_weighted <- fit$sample$weight_type != "none"
+  if (user$name == "vcovOPG" && (!has_plain_scores(fit) || is_weighted)) {
+    fail("no_likelihood", c(
+      "The outer product of the scores is a covariance only for a converged",
+      "likelihood without weights. See `finalHessian` in selection()."
+    ))
+  }
+  if (!is.null(fit$sample$panel) && !user$name %in% c("vcovOPG", "meatCL")) {
+    fail("cluster", "A panel's scores belong to people, and not to periods.")
+  }
+  if (user$name %in% c("meatCL", "meatPL", "meatPC")) {
+    check_sandwich_clusters(fit, user$frame$cluster)
+  }
+}
+
+# The clusters must be the fit's own rows', and keep a panel's people whole.
+check_sandwich_clusters <- function(fit, cluster) {
+  sample <- fit$sample
+  if (inherits(cluster, "formula")) {
+    quosure <- rlang::new_quosure(
+      bare(cluster), home_of(fit, environment(cluster))
+    )
+    data <- data_for(fit, quosure)
+    theirs <- quietly(expand.model.frame(fit, cluster))
+    cluster <- named_variables(rlang::eval_tidy(quosure), data, "cluster")
+    check_same_rows(theirs, cluster, sample)
+  }
+  if (!is.null(sample$panel) && !is.null(cluster)) {
+    columns <- if (is.list(cluster)) cluster else list(cluster = cluster)
+    check_nested(
+      Map(
+        \(x, name) on_sample_rows(group_numbers(x), name, sample), columns,
+        rlang::names2(columns)
+      ),
+      sample
+    )
+  }
+}
+
+# sandwich evaluates the call's `data` and `subset` again for a formula.
+check_same_rows <- function(theirs, ours, sample) {
+  used <- !is.na(sample$regime)
+  is_same <- function(name) {
+    x <- theirs[[gsub("`", "", name, fixed = TRUE)]]
+    own <- on_sample_rows(ours[[name]], name, sample)
+    length(x) == sample$size &&
+      is_same_column(decode_import(x)[used], own[used])
+  }
+  if (!all(vapply(names(ours), is_same, NA))) {
+    fail("changed", c(
+      "sandwich cannot find the fit's rows again. Give `cluster` to update()",
+      "instead."
+    ))
+  }
 }
 
 #' @exportS3Method sandwich::bread
@@ -44,6 +113,7 @@ bread.selfselect_fit <- function(x, ...) {
 # The other types need hat values, which these models do not have.
 #' @exportS3Method sandwich::vcovHC
 vcovHC.selfselect_fit <- function(x, type = "HC0", sandwich = TRUE, ...) {
+  check_unused()
   type <- check_choice(type, c("HC0", "HC1", "HC"))
   values <- influence_values(x)[, estimated_positions(x), drop = FALSE]
   if (x$sample$weight_type == "frequency") {
@@ -55,4 +125,14 @@ vcovHC.selfselect_fit <- function(x, type = "HC0", sandwich = TRUE, ...) {
     values[] <- sqrt(used_rows(x)) * values %*% inverse_bread
   }
   crossprod(values) * if (type == "HC1") nobs(x) / df.residual(x) else 1
+}
+
+# Its default would refit by `subset`, in place of the fit's own.
+#' @exportS3Method sandwich::vcovBS
+vcovBS.selfselect_fit <- function(x, cluster = NULL, R = 250, type = "xy",
+                                  ...) {
+  check_no_dots(...)
+  check_choice(type, "xy")
+  if (is.list(cluster) && length(cluster) == 1L) cluster <- cluster[[1L]]
+  vcov(rlang::inject(bootstrap_fit(x, R, !!cluster)), complete = FALSE)
 }

@@ -1,11 +1,25 @@
-# Regression tables: modelsummary, through parameters, and texreg.
+# Regression tables: modelsummary, through parameters, texreg and stargazer.
 
 # Unique names under which the outcome's terms line up with those of lm().
 table_names <- function(fit) {
   layout <- fit$layout
-  is_marked <- !layout$prefix %in% c("", "O:")
-  equation <- sub("(\\d)$", " \\1", layout$component)
-  ifelse(is_marked, sprintf("%s (%s)", layout$name, equation), layout$name)
+  regimes <- coefficient_regimes(fit)
+  is_term <- layout$component %in% c("error", "curve")
+  names <- ifelse(
+    is_term & nzchar(regimes), sub("\\d$", "", layout$name), layout$name
+  )
+  marks <- ifelse(is_term, regimes, equation_labels(fit))
+  marks[layout$prefix %in% c("", "O:") & !is_term] <- ""
+  ifelse(nzchar(marks), sprintf("%s (%s)", names, marks), names)
+}
+
+# For each coefficient, its equation in words.
+equation_labels <- function(fit) {
+  regimes <- coefficient_regimes(fit)
+  component <- fit$layout$component
+  stems <- sub("\\d$", "", component)
+  labels <- ifelse(stems == "outcome", regimes, paste0(stems, ", ", regimes))
+  ifelse(stems == component, component, labels)
 }
 
 # An MTE fit's ATE, ATT and ATU, in the columns of tidy(); NULL for other fits.
@@ -15,22 +29,37 @@ effect_rows <- function(fit, level = 0.95) {
   }
   effects <- treatment_effects(fit, level = level)[1:3, ]
   statistic <- effects$estimate / effects$std.error
+  range <- sprintf(
+    " (u from %.3f to %.3f)", ceiling(1e3 * effects$u.low) / 1e3,
+    floor(1e3 * effects$u.high) / 1e3
+  )
+  is_limited <- effects$u.low > 0 | effects$u.high < 1
   data.frame(
-    term = effects$estimand, component = "effects",
+    term = paste0(effects$estimand, ifelse(is_limited, range, "")),
+    component = "effects",
     effects[c("estimate", "std.error")], statistic,
     p.value = 2 * pt(-abs(statistic), test_df(fit)),
     effects[c("conf.low", "conf.high")]
   )
 }
 
+table_terms <- function(fit, effects, level = 0.95) {
+  terms <- tidy(fit, conf.int = TRUE, conf.level = level)
+  rbind(terms[names(terms) != "regime"], effects)
+}
+
 #' @exportS3Method parameters::model_parameters
 model_parameters.selfselect_fit <- function(model, ci = 0.95, vcov = NULL,
                                             exponentiate = FALSE, keep = NULL,
-                                            drop = NULL, ...) {
-  effects <- if (is.null(vcov)) effect_rows(model, ci %||% 0.95)
-  model <- with_covariance(model, requested_covariance(model, vcov, ...))
+                                            drop = NULL, vcov_args = NULL,
+                                            ci_method = "wald", verbose = TRUE,
+                                            ...) {
+  check_unused()
+  check_choice(ci_method %||% "wald", "wald", "ci_method")
+  model <- with_requested_covariance(model, vcov, vcov_args)
   level <- ci %||% 0.95
-  terms <- rbind(tidy(model, conf.int = TRUE, conf.level = level), effects)
+  effects <- if (!isTRUE(model$has_given_covariance)) effect_rows(model, level)
+  terms <- table_terms(model, effects, level)
   table <- data.frame(
     Parameter = c(table_names(model), effects$term),
     Coefficient = terms$estimate,
@@ -39,7 +68,7 @@ model_parameters.selfselect_fit <- function(model, ci = 0.95, vcov = NULL,
     p = terms$p.value, Component = terms$component
   )
   if (check_flag(exponentiate)) {
-    rows <- table$Component != "error"
+    rows <- !table$Component %in% c("error", "curve")
     columns <- c("Coefficient", "CI_low", "CI_high")
     table[rows, columns] <- exp(table[rows, columns])
     table$SE[rows] <- table$SE[rows] * table$Coefficient[rows]
@@ -87,10 +116,13 @@ is_treatment <- function(fit) {
 extract_for_texreg <- function(model, prefix = TRUE, include.selection = TRUE,
                                include.outcome = TRUE, include.errors = TRUE,
                                ...) {
-  terms <- rbind(tidy(model, conf.int = TRUE), effect_rows(model))
+  terms <- table_terms(model, effect_rows(model))
   marks <- if (prefix) model$layout$prefix else ""
   own <- seq_along(coef(model))
-  terms$term[own] <- trimws(paste(marks, model$layout$name))
+  terms$term[own] <- ifelse(
+    nzchar(coefficient_regimes(model)), table_names(model),
+    trimws(paste(marks, model$layout$name))
+  )
   is_included <- c(include.selection, include.outcome, include.errors)
   hidden <- c("selection", "outcome", "error")[!is_included]
   is_shown <- !sub("\\d$", "", terms$component) %in% hidden
@@ -108,4 +140,44 @@ extract_for_texreg <- function(model, prefix = TRUE, include.selection = TRUE,
     gof.names = unname(labels[shown]), gof = as.double(summary[shown]),
     gof.decimal = !shown %in% c("nobs", "n.selected")
   )
+}
+
+# stargazer knows a model by the name in its call, and knows sampleSelection's
+# with one outcome. Any fit with a choice and its outcomes is shown as one.
+call_for_stargazer <- function(fit) {
+  call <- present_call(fit)
+  if (inherits(fit, "selfselect_choice")) {
+    return(call)
+  }
+  if (is.null(call$selection) || inherits(fit, "selfselect_mte")) {
+    fail("unsupported", c(
+      "stargazer does not know this model. Give it `lmtest::coeftest(fit)`, or",
+      "use modelsummary or texreg."
+    ))
+  }
+  call[[1L]] <- if (has_likelihood(fit)) quote(selection) else quote(heckit)
+  call$outcome <- bare(terms(fit))
+  call
+}
+
+# It expects one rho, and leaves out one that is NA.
+param_for_stargazer <- function(fit) {
+  param <- as.list(fit$param)
+  param$index$rho <- param$index[["rho"]] %||% NA_integer_
+  param
+}
+
+summary_for_stargazer <- function(report, fit) {
+  index <- report$param$index
+  if (inherits(fit, "selfselect_choice") || !is.null(index[["betaO"]])) {
+    return(report)
+  }
+  choice <- fit$layout$positions$selection
+  others <- setdiff(seq_along(fit$coefficients), choice)
+  rownames(report$estimate)[others] <- table_names(fit)[others]
+  report$param <- list(
+    index = list(betaS = choice, betaO = others), nObs = nobs(fit)
+  )
+  report$rSquared <- list(R2 = NA, R2adj = NA)
+  report
 }

@@ -14,8 +14,10 @@
 #' @export
 plot.selfselect_fit <- function(x, type = "coefficients", ...) {
   rlang::check_installed("ggplot2", "to plot a fit.")
+  check_unused()
   check_choice(type, "coefficients")
   terms <- tidy(x, conf.int = TRUE)
+  terms$component <- equation_labels(x)
   terms <- terms[terms$term != "(Intercept)" & !is.na(terms$std.error), ]
   terms$term <- factor(terms$term, rev(unique(terms$term)))
   terms$component <- factor(terms$component, unique(terms$component))

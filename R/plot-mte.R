@@ -154,7 +154,9 @@ plot_support <- function(fit, newdata = NULL) {
   choice <- sample$equations$selection
   inputs <- intersect(regressor_inputs(choice$terms), names(sample$columns))
   # A number that the formula reads as a category has no useful mean.
-  categories <- all.vars(reformulate(c("1", names(choice$codings))))
+  categories <- unlist(
+    lapply(coded_variables(list(choice)), \(x) all.vars(x$call))
+  )
   held <- sapply(inputs, simplify = FALSE, function(name) {
     x <- sample$columns[[name]]
     value <- newdata[[name]] %||% typical_value(x, name %in% categories, sample)

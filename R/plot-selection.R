@@ -25,6 +25,7 @@
 #' plot(fit, "mills")
 #' @export
 plot.selfselect_selection <- function(x, type = NULL, ...) {
+  check_unused()
   rlang::check_installed("ggplot2", "to plot a fit.")
   if (identical(x$tobitType, 3)) {
     return(plot.selfselect_fit(x, type %||% "coefficients"))
@@ -75,7 +76,10 @@ plot_profile <- function(fit) {
     ) +
     ggplot2::coord_cartesian(ylim = c(floor, top)) +
     ggplot2::labs(y = "Profile log likelihood") +
-    if (length(names) > 1L) ggplot2::facet_wrap("name")
+    if (length(names) > 1L) {
+      labels <- setNames(regime_names(fit$sample), names)
+      ggplot2::facet_wrap("name", labeller = ggplot2::as_labeller(labels))
+    }
 }
 
 # Evenly spaced quantiles stand for the rows, however many there are.
@@ -88,8 +92,7 @@ mills_points <- function(fit, choice) {
   )
   mills <- normal_tails((2 * choice - 1) * seen)$mills_ratio
   line <- lm.fit(cbind(1, seen), mills)$fitted.values
-  level <- sample$levels[[choice + 1L]]
-  group <- paste(sample$equations[[1L]]$label, "=", level)
+  group <- regime_names(sample)[[choice + 1L]]
   data.frame(group, index = seen, mills, line)
 }
 

@@ -4,7 +4,7 @@
 # the same rows with some variables replaced. `mask(quantity)` hides the rows in
 # which it is not shown, and `label(values)` names those that are `complete`.
 fit_data <- function(fit, newdata = NULL) {
-  sample <- fit$sample
+  sample <- sample_of(fit)
   if (is.null(newdata)) {
     return(own_data(sample))
   }
@@ -17,6 +17,7 @@ fit_data <- function(fit, newdata = NULL) {
     )
   }
   columns <- find_inputs(names(sample$columns), newdata, emptyenv())
+  Map(check_size, columns, names(columns), nrow(newdata))
   row_names <- attr(newdata, "row.names")
   c(other_data(sample, columns, nrow(newdata)), list(
     mask = identity,
@@ -33,17 +34,20 @@ own_data <- function(sample) {
   data
 }
 
-other_data <- function(sample, columns, size, extras = NULL) {
+# `ties()` gives the columns that move with others; see column-ties.R.
+other_data <- function(sample, columns, size, extras = NULL, ties = NULL) {
   built <- new.env()
   build <- function(equation) equation_on(equation, columns, sample, size)
+  ties <- ties %||% \() rlang::env_cache(built, "(ties)", find_ties(sample))
   list(
-    size = size, columns = columns, extras = extras,
+    size = size, columns = columns, extras = extras, ties = ties,
     equation = function(name) {
       rlang::env_cache(built, name, build(sample$equations[[name]]))
     },
     with = function(changes) {
-      columns[names(changes)] <- changes
-      other_data(sample, columns, size, extras)
+      other_data(
+        sample, with_changes(columns, changes, ties()), size, extras, ties
+      )
     }
   )
 }

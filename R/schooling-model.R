@@ -33,7 +33,7 @@ earnings <- function(equation) {
 # The choice on every term. An offset cancels in the gain, but one in growth
 # moves the choice, so it becomes a regressor.
 reduced_form <- function(formulas, data) {
-  terms <- lapply(formulas[union("choice", names(formulas))], terms.formula)
+  terms <- lapply(formulas[union("choice", names(formulas))], checked_terms)
   offsets <- function(name) {
     variable_labels(terms[[name]])[attr(terms[[name]], "offset")]
   }
@@ -45,7 +45,10 @@ reduced_form <- function(formulas, data) {
   for (formula in formulas) {
     if (identical(environment(formula), environment(formulas$choice))) next
     outside <- setdiff(all.vars(formula), names(data))
-    env <- list2env(find_inputs(outside, NULL, environment(formula)), NULL, env)
+    env <- list2env(c(
+      find_inputs(outside, NULL, environment(formula)),
+      own_functions(all.names(formula), environment(formula))
+    ), NULL, env)
   }
   if (length(labels) == 0L) labels <- "1"
   right <- Reduce(\(a, b) call("+", a, b), lapply(unique(labels), as_term))

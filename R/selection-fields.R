@@ -23,26 +23,29 @@ derived_field.selfselect_selection <- function(fit, name) {
     intervals = interval_counts(fit),
     ys = on_used_rows(sample$regime, sample, pad = FALSE),
     yo = on_used_rows(
-      values_of(observed_outcome(sample), sample$size), sample, pad = FALSE
+      values_of(observed_outcome(sample_of(fit)), sample$size), sample,
+      pad = FALSE
     ),
     xs = model.matrix(fit, part = "selection"),
     xo = model.matrix(fit, part = "outcome"),
-    mfs = sample_frame(sample, "selection"),
-    mfo = for_part(fit, "outcome", \(name) sample_frame(sample, name)),
+    mfs = sample_frame(sample_of(fit), "selection"),
+    mfo = for_part(fit, "outcome", \(x) sample_frame(sample_of(fit), x)),
     NextMethod()
   )
 }
 
 first_step <- function(fit) {
-  sample <- fit$sample
+  sample <- sample_of(fit)
   sample$equations <- sample$equations["selection"]
-  call <- call("probit", formula = formula(fit, part = "selection"))
+  call <- call("probit", formula = fit$call$selection)
   shared <- c("data", "subset", "weights", "weight_type", "vcov", "cluster")
   call <- as.call(
     c(as.list(call), as.list(fit$call)[intersect(names(fit$call), shared)])
   )
   if (!identical(fit$tobitType, 3)) {
-    suppressWarnings(fit_choice(sample, call), "selfselect_warning")
+    suppressWarnings(
+      fit_choice(sample, related_call(fit, call)), "selfselect_warning"
+    )
   }
 }
 
@@ -53,9 +56,11 @@ mills_ratios <- function(fit) {
 two_step_of <- function(fit) {
   if (fit$method == "ml" && outcome_family(fit) == "normal") {
     controls <- c(optimiser_controls(), method = "2step")
-    call <- fit$call
+    call <- without_stale_settings(present_call(fit), "method")
     call$method <- "2step"
-    fit_selection(fit$sample, fit$tobitType, controls, call)
+    sample <- sample_of(fit)
+    if (sample$vcov == "bhhh") sample$vcov <- "model"
+    fit_selection(sample, fit$tobitType, controls, related_call(fit, call))
   }
 }
 

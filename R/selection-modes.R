@@ -9,7 +9,8 @@
 #' the smallest subsample that settles where the maxima lie, and then climbs
 #' each interior peak on all rows.
 #'
-#' @param fit A selection model fitted by maximum likelihood.
+#' @param fit A fit by maximum likelihood from [selection()], [treatReg()],
+#'   [mte()] or [heckit_panel()].
 #' @return A data frame with a row for each maximum, highest first: `logLik`;
 #'   `rho`; `boundary`; `chosen`; and `disagreement`, the distance of
 #'   \eqn{\rho\sigma} from the two-step estimate, in the latter's standard
@@ -17,7 +18,8 @@
 #' @examples
 #' fit <- selection(
 #'   inlf ~ age + I(age^2) + faminc + I(kidslt6 + kidsge6 > 0) + educ,
-#'   wage ~ exper + I(exper^2) + educ + city, mroz
+#'   wage ~ exper + I(exper^2) + educ + city, mroz,
+#'   maximum = "highest"
 #' )
 #' likelihood_modes(fit)
 #' @export
@@ -34,39 +36,149 @@ likelihood_modes <- function(fit) {
   )
 }
 
-annotate_ml <- function(result, layout) {
-  modes <- result$modes
-  modes$chosen <- result$chosen
-  colnames(modes$rho) <- grep("^rho\\d?$", names(layout$errors), value = TRUE)
-  result$modes <- modes
-  if (result$status == "converged") {
-    result$notes <- c(passed_over(modes), far_from_two_step(modes))
+# The core's `search`: a rule's name, or the `count` correlations to stay near.
+search_rule <- function(maximum, start, count) {
+  if (!is.null(start)) {
+    if (!identical(maximum, c("auto", "highest"))) {
+      fail("argument", "Give `start` or `maximum`, not both.")
+    }
+    return("climb")
   }
+  if (!is.numeric(maximum)) {
+    return(check_choice(maximum, c("auto", "highest")))
+  }
+  if (length(maximum) != count || !isTRUE(all(abs(maximum) <= 1))) {
+    fail(
+      "argument", "A numeric `maximum` must be %d %s, from -1 to 1.", count,
+      ngettext(count, "correlation", "correlations")
+    )
+  }
+  pmin(pmax(as.double(maximum), -1 + 1e-9), 1 - 1e-9)
+}
+
+# `rhos` names the columns of the modes' correlations.
+annotate_modes <- function(result, rhos, search) {
+  modes <- result$modes
+  colnames(modes$rho) <- rhos
+  modes$is_searched <- !identical(search, "climb")
+  if (result$status == "converged") {
+    result$problems <- c(
+      result$problems, passed_over(modes, search), rivals(modes, result$vcov)
+    )
+    result$notes <- c(result$notes, far_from_two_step(modes))
+  }
+  modes$coefficients <- NULL
+  result$modes <- modes
   result
 }
 
-# Speaks of the highest point, and of each higher interior maximum.
-passed_over <- function(modes) {
+describe_rho <- function(modes, k) {
+  paste("rho =", listing(sprintf("%.3f", modes$rho[k, ])))
+}
+
+# Speaks of the highest point, and of the highest interior maximum.
+passed_over <- function(modes, search) {
   higher <- seq_len(modes$chosen - 1L)
-  higher <- higher[higher == 1L | modes$status[higher] == "converged"]
-  vapply(higher, function(k) {
+  higher <- intersect(c(1L, match("converged", modes$status)), higher)
+  messages <- vapply(higher, function(k) {
     reason <- switch(modes$status[[k]],
       boundary = "it lies on the boundary",
-      converged = phrase(
-        c(
-          "its rho * sigma lies %.1f standard errors from the two-step",
-          "estimate, as happens when the outcome is not normal.",
-          "`maximum = \"highest\"` returns it"
-        ), modes$disagreement[[k]]
+      converged = paste0(
+        why_passed_over(modes$disagreement[[k]], search), ". ",
+        how_to_choose(modes, k)
       ),
       "the climb to it did not converge"
     )
     phrase(
-      "A higher log likelihood, %.2f at rho = %s, was passed over: %s.",
-      modes$log_likelihood[[k]], listing(sprintf("%.3f", modes$rho[k, ])),
-      reason
+      "A higher log likelihood, %.2f at %s, was passed over: %s.",
+      modes$log_likelihood[[k]], describe_rho(modes, k), reason
     )
   }, "")
+  if (length(messages) > 0L) c(maximum = paste(messages, collapse = " "))
+}
+
+why_passed_over <- function(disagreement, search) {
+  if (is.numeric(search)) {
+    return("it is not the maximum that the fit was to stay on")
+  }
+  phrase(c(
+    "its rho * sigma lies %.1f standard errors from the two-step estimate, as",
+    "happens when the outcome is not normal"
+  ), disagreement)
+}
+
+how_to_choose <- function(modes, k) {
+  is_highest <- k == match("converged", modes$status)
+  value <- if (is_highest) "highest" else round(unname(modes$rho[k, ]), 3L)
+  phrase("`maximum = %s` returns it", deparse1(value))
+}
+
+# The lower maxima that a likelihood-ratio test at 5% would not reject, and at
+# which some coefficient differs by more than its standard error.
+rivals <- function(modes, vcov) {
+  chosen <- modes$chosen
+  loss <- modes$log_likelihood[[chosen]] - modes$log_likelihood
+  gaps <- abs(t(modes$coefficients) - modes$coefficients[chosen, ])
+  differs <- colSums(gaps > sqrt(pmax(diag(vcov), 0)), na.rm = TRUE) > 0L
+  is_rival <- seq_along(loss) > chosen & modes$status == "converged" &
+    loss < qchisq(0.95, 1) / 2 & differs
+  messages <- vapply(which(is_rival), function(k) {
+    phrase(c(
+      "Another maximum, at %s, is only %.2f lower in log likelihood and gives",
+      "other estimates, which the standard errors do not allow for. %s."
+    ), describe_rho(modes, k), loss[[k]], how_to_choose(modes, k))
+  }, "")
+  if (length(messages) > 0L) c(maximum = paste(messages, collapse = " "))
+}
+
+chosen_rho <- function(fit) {
+  unname(fit$modes$rho[fit$modes$chosen, ])
+}
+
+interior_rhos <- function(modes) {
+  modes$rho[modes$status == "converged", , drop = FALSE]
+}
+
+# Whether each fit chose, of its own interior maxima, the nearest to the other.
+is_same_maximum <- function(a, b) {
+  is_nearest <- function(own, other) {
+    gaps <- colSums((t(atanh(own$rho)) - atanh(other$rho[other$chosen, ]))^2)
+    !isTRUE(any(gaps[own$status == "converged"] < gaps[[own$chosen]]))
+  }
+  is.null(a) || is.null(b) || ncol(a$rho) != ncol(b$rho) ||
+    is_nearest(a, b) && is_nearest(b, a)
+}
+
+# The fit's modes, of which one that was given a `start` has seen only its own.
+searched_modes <- function(fit) {
+  modes <- fit$modes
+  if (is.null(modes) || modes$is_searched %||% is.null(fit$call$start)) {
+    return(modes)
+  }
+  rerun(fit, list(wanted = "model", search = chosen_rho(fit)))$modes
+}
+
+# Whether a refit by this call is of the same likelihood, more or less.
+stays_on_maximum <- function(fit, call, changed) {
+  decisive <- c("start", "maximum", "method", "estimator", "type", "boundaries")
+  responses <- function(call) {
+    outcome <- call$outcome
+    lapply(
+      if (outcome[[1L]] == "list") outcome[-1L] else list(outcome), `[[`, 2L
+    )
+  }
+  !is.null(fit$modes) && fit$status == "converged" &&
+    !any(decisive %in% changed) &&
+    !any(c("link", "restricted") %in% changed) &&
+    identical(responses(call), responses(present_call(fit)))
+}
+
+warn_lost_maximum <- function(new, old) {
+  caution("maximum", phrase(
+    "The new likelihood has no maximum near %s, so the fit moved to %s.",
+    describe_rho(old$modes, old$modes$chosen),
+    describe_rho(new$modes, new$modes$chosen)
+  ))
 }
 
 far_from_two_step <- function(modes) {
@@ -77,19 +189,4 @@ far_from_two_step <- function(modes) {
       "which does not assume a normal outcome. Compare the two."
     ), distance)
   }
-}
-
-annotate_two_step <- function(result, layout) {
-  outcomes <- outcome_names(layout$positions)
-  for (k in seq_along(outcomes)) {
-    rho <- result$steps[[k]]$untruncated_rho
-    if (abs(rho) <= 1) next
-    position <- error_position(layout, "rho", outcomes[[k]])
-    result$unknown <- c(result$unknown, position)
-    result$problems <- c(result$problems, truncated_rho = phrase(c(
-      "The two-step estimate of %s is %.3f. It is truncated to %d, and sigma",
-      "is set to the size of the Mills ratio's coefficient."
-    ), layout$name[[position]], rho, sign(rho)))
-  }
-  result
 }

@@ -86,8 +86,9 @@ fail_smoothing <- function(kind, number, sample, coordinates) {
     )),
     collinear_gain = fail(
       "not_identified", c(
-        "The effect of treatment cannot be told apart by %s. Drop it, or name",
-        "its term in `restricted`."
+        "The effect of treatment cannot be told apart by %s, which is constant",
+        "or collinear among the treated or the untreated. Drop it or its rows,",
+        "or name its term in `restricted`."
       ), list_names(slopes[[number + 1L]])
     )
   )

@@ -74,9 +74,11 @@ selection_sections <- function(fit, r_squared, errors) {
   title <- paste(first, "selection equation:")
   outcome_section <- function(k) {
     list(
-      title = paste0(
-        trimws(paste("Outcome equation", substring(outcomes[[k]], 8L))), ":"
-      ),
+      title = if (length(outcomes) == 1L) {
+        "Outcome equation:"
+      } else {
+        phrase("Outcome equation %d (%s):", k, regime_names(fit$sample)[[k]])
+      },
       positions = positions[[outcomes[[k]]]],
       footer = sprintf(
         "Multiple R-Squared:%.4f,\tAdjusted R-Squared:%.4f",

@@ -4,10 +4,13 @@
 \alias{anova.selfselect_fit}
 \title{Tests between nested fits}
 \usage{
-\method{anova}{selfselect_fit}(object, ...)
+\method{anova}{selfselect_fit}(object, ..., test = NULL)
 }
 \arguments{
 \item{object, ...}{Fits of one kind, to the same rows.}
+
+\item{test}{\code{"Chisq"}, which all the tests are, or \code{"LRT"} to insist on the
+likelihood ratio.}
 }
 \value{
 An \code{anova} table.
@@ -17,6 +20,10 @@ With several fits, compares each with the one before. Likelihoods with
 model-based errors get the likelihood-ratio test. Other fits get the Wald
 test, with the larger fit's covariance, so it respects weights, clusters and
 the bootstrap. With one fit, gives the Wald test of each term.
+}
+\details{
+A likelihood ratio is refused if the fits lie on different maxima; see
+"Several maxima" in \code{\link[=selection]{selection()}}.
 }
 \examples{
 small <- selection(inlf ~ educ + age + kidslt6, lwage ~ educ, mroz)

@@ -42,6 +42,10 @@ estimates. A likelihood's replicates therefore stay with the maximum that the
 fit chose. A replicate fails if it does not converge, or if it cannot
 estimate some coefficient, as when it misses a rare factor level. Failures
 are left out, and reported in a warning and in the printed fit.
+
+If most of the first 20 replicates lose a coefficient, as they do with a
+dummy for each cluster, no row or cluster is left out of any. Each instead
+gets a random, exponential weight (Rubin 1981), and the summary says so.
 }
 \section{More than one machine}{
 
@@ -63,4 +67,7 @@ confint(bootstrap_fit(fit, seed = 1), part = "outcome")
 \references{
 Efron, B. and Tibshirani, R. J. (1993). \emph{An Introduction to the
 Bootstrap}. Chapman & Hall.
+
+Rubin, D. B. (1981). The Bayesian bootstrap. \emph{Annals of Statistics}, 9,
+130-134.
 }

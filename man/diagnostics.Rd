@@ -35,6 +35,9 @@ A model with one equation has the Wald test of its slopes, and a binary
 choice their likelihood-ratio test too. Wald tests use the fit's own
 covariance. \code{\link[=mte]{mte()}}, \code{\link[=heckit_panel]{heckit_panel()}} and \code{\link[=willis_rosen]{willis_rosen()}} describe their own
 tests.
+
+With \eqn{G} clusters, a test of more than \eqn{G - 2} restrictions is \code{NA},
+and so is one whose covariance is singular, as for the clusters' own dummies.
 }
 \examples{
 diagnostics(selection(inlf ~ educ + age + kidslt6, lwage ~ educ, mroz))

@@ -22,7 +22,8 @@ heckit_panel(
   na.action = getOption("na.action"),
   weight_type = c("sampling", "frequency"),
   vcov = c("model", "robust"),
-  cluster = NULL
+  cluster = NULL,
+  maximum = c("auto", "highest")
 )
 }
 \arguments{
@@ -66,6 +67,10 @@ errors. Frequency weights equal repeated rows in every figure.}
 \item{vcov}{\code{"model"}, or \code{"robust"} for errors clustered by person.}
 
 \item{cluster}{\code{~ g} or \code{~ g + h}. Each person must lie in one cluster.}
+
+\item{maximum}{Which maximum of a likelihood to return: \code{"auto"},
+\code{"highest"}, or the value of each \eqn{\rho} to be nearest to. See
+"Several maxima" in \code{\link[=selection]{selection()}}.}
 }
 \value{
 A fit with the methods in \link{selfselect-methods}. For maximum
@@ -91,8 +96,9 @@ again for each effect, and keeps them if that would move an estimate or a
 standard error by more than 1\% of a standard error. It warns if 100 points
 are not enough.
 
-The climb starts from the maximum that \code{\link[=selection]{selection()}} chooses for the pooled
-rows. Without an exclusion restriction there may be others; try \code{start}.
+A climb starts from each maximum that \code{\link[=selection]{selection()}} finds for the pooled
+rows, and its rule and warnings apply to where they end. Without an exclusion
+restriction there may be others; try \code{start}.
 
 If a standard deviation is estimated at 0, or \code{cor_effects} at 1 or -1, the
 fit warns and \verb{$converged} is \code{FALSE}. That term has no standard error, and
@@ -101,11 +107,12 @@ the others' take it as known.
 
 \section{Two steps}{
 
-Wooldridge's estimator fits a probit for each period, and then pooled least
-squares with a Mills ratio for each. Without \code{time}, there is one of each. It
-allows any dependence over time, and needs only the selection error to be
-normal. His version has \code{effects = "mundlak"}. Add \code{factor(year)} to the
-outcome for period intercepts.
+With \code{time}, there is a probit for each period, and then least squares with
+an intercept and a Mills ratio for each. If the outcome's formula has a term
+that varies only over time, it gets no such intercepts. This is Wooldridge's
+estimator if \code{effects = "mundlak"}. Without \code{time}, it is Heckman's two steps
+on the pooled rows. Either allows any dependence over time, and needs only
+the selection error to be normal.
 
 Standard errors are always clustered, by person unless \code{cluster} is given,
 and account for the probits. The probits are in units of the whole error

@@ -7,7 +7,8 @@
 likelihood_modes(fit)
 }
 \arguments{
-\item{fit}{A selection model fitted by maximum likelihood.}
+\item{fit}{A fit by maximum likelihood from \code{\link[=selection]{selection()}}, \code{\link[=treatReg]{treatReg()}},
+\code{\link[=mte]{mte()}} or \code{\link[=heckit_panel]{heckit_panel()}}.}
 }
 \value{
 A data frame with a row for each maximum, highest first: \code{logLik};
@@ -29,7 +30,8 @@ each interior peak on all rows.
 \examples{
 fit <- selection(
   inlf ~ age + I(age^2) + faminc + I(kidslt6 + kidsge6 > 0) + educ,
-  wage ~ exper + I(exper^2) + educ + city, mroz
+  wage ~ exper + I(exper^2) + educ + city, mroz,
+  maximum = "highest"
 )
 likelihood_modes(fit)
 }

@@ -19,7 +19,8 @@ marginal_effects(
 \code{"conditional"} mean where it is observed (between the limits, if it has
 any); or the \code{"selection"} probability. A binary outcome's mean is its
 probability. A censored regression also has its \code{"censored"} mean, and a
-fit from \code{\link[=mte]{mte()}} its \code{"gain"} and \code{"untreated"}.}
+fit from \code{\link[=mte]{mte()}} its \code{"gain"} and \code{"untreated"}. The names that
+\link[=predict.selfselect_fit]{predict()} has for the same means work too.}
 
 \item{newdata}{The rows to average over. By default, all the fit's rows that
 have the regressors, selected or not.}
@@ -31,7 +32,8 @@ have the regressors, selected or not.}
 \value{
 A data frame with \code{term}, \code{contrast}, \code{estimate}, \code{std.error},
 \code{statistic}, \code{p.value}, \code{conf.low} and \code{conf.high}. If the model has
-several such means, \code{outcome} tells them apart.
+several such means, \code{outcome} tells them apart. \code{type}, which prints as the
+heading, is the mean's name in \code{predict()}.
 }
 \description{
 The effect of each variable, through every term and equation that it enters,
@@ -41,8 +43,16 @@ averaged over the rows with their weights.
 A factor, a logical or a 0/1 variable changes from its first value to each of
 the others. A number whose terms have no derivative at the data, as in
 \code{I(kids > 0)} or \code{sqrt(kids)}, rises by one. Any other number is
-differentiated. Write \code{I(exper^2)} rather than use a column of squares, which
-would count as another variable.
+differentiated.
+
+A column that the data show to be a product, a quadratic or a logarithm of
+other regressors, such as \code{expersq}, moves with them and has no effect of its
+own. An effect that rests on a coefficient that was not estimated is \code{NA}.
+
+Where an outcome is not seen, its regressors may hold codes. One value in all
+such rows is taken to be missing, with a warning. So is a whole number beyond
+the range that is seen, if it is far beyond, negative where no other is, or
+like 99. Rows given in \code{newdata} are taken as they are.
 
 Standard errors come from the delta method and the fit's covariance, and take
 the covariates as fixed. After \code{\link[=bootstrap_fit]{bootstrap_fit()}}, the intervals are

@@ -22,7 +22,8 @@ mte(
   na.action = getOption("na.action"),
   weight_type = c("sampling", "frequency"),
   vcov = c("model", "robust"),
-  cluster = NULL
+  cluster = NULL,
+  maximum = c("auto", "highest")
 )
 }
 \arguments{
@@ -70,6 +71,10 @@ factor \eqn{n / (n - 1)}.}
 
 \item{cluster}{\code{~ g} for standard errors clustered by \code{g}, with the factor
 \eqn{G / (G - 1)}; \code{~ g + h} for two ways.}
+
+\item{maximum}{Which maximum of a likelihood to return: \code{"auto"},
+\code{"highest"}, or the value of each \eqn{\rho} to be nearest to. See
+"Several maxima" in \code{\link[=selection]{selection()}}.}
 }
 \value{
 A fit with the methods in \link{selfselect-methods}. \code{coef()} has the

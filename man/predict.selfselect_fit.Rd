@@ -16,7 +16,7 @@
 \item{object}{A fit.}
 
 \item{newdata}{A data frame. Rows that lack a needed value, or have a level
-that the equation dropped, get \code{NA}.}
+or a combination of values of which the equation had no rows, get \code{NA}.}
 
 \item{part}{\code{"outcome"} or \code{"selection"}. In \code{predict()} it follows from
 \code{type}.}

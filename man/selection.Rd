@@ -66,9 +66,10 @@ these names are always available, and are built when read.}
 \item{printLevel, print.level}{If positive, report the maxima that were found.}
 
 \item{...}{For \code{heckit()}, arguments of \code{selection()}. For \code{selection()},
-\code{iterlim}: the most Newton iterations in one climb (150). maxLik's other
-settings (\code{maxMethod}, \code{tol}, \code{reltol}, \code{gradtol}) are accepted and change
-nothing, since every fit runs to full precision.}
+\code{iterlim}: the most Newton iterations in one climb (150); and
+\code{finalHessian = "BHHH"}, for standard errors from the outer product of the
+scores. maxLik's other settings (\code{maxMethod}, \code{tol}, \code{reltol}, \code{gradtol})
+are accepted and change nothing, since every fit runs to full precision.}
 
 \item{inst}{A one-sided formula of all the instruments, the exogenous
 regressors included.}
@@ -84,7 +85,9 @@ factor \eqn{n / (n - 1)}.}
 \item{cluster}{\code{~ g} for standard errors clustered by \code{g}, with the factor
 \eqn{G / (G - 1)}; \code{~ g + h} for two ways.}
 
-\item{maximum}{\code{"auto"} or \code{"highest"}. See "Several maxima".}
+\item{maximum}{Which maximum of a likelihood to return: \code{"auto"},
+\code{"highest"}, or the value of each \eqn{\rho} to be nearest to. See
+"Several maxima" in \code{\link[=selection]{selection()}}.}
 }
 \value{
 A fit with the methods in \link{selfselect-methods}. It has
@@ -150,8 +153,14 @@ traces the profile over \eqn{\rho} and climbs each peak; see
 skewed, a \eqn{\rho} near 1 can fit the skewness rather than selection. So
 \code{maximum = "auto"} returns the highest interior maximum whose \eqn{\lambda}
 lies within 3 standard errors of the two-step estimate, or the nearest if
-none does. The printed fit says when it passed over a higher one. Binary and
-interval outcomes have no two-step estimate, and take the highest.
+none does. Binary and interval outcomes have no two-step estimate, and take
+the highest.
+
+The fit warns, with the class \code{selfselect_warning_maximum}, if it passes over
+a higher likelihood. It also warns of a rival: a maximum less than 1.92
+lower, which a likelihood-ratio test would not reject, where some coefficient
+differs by more than its standard error. \link[=selfselect-methods]{update()} and
+all else that refits a model stay on its maximum.
 
 If there is no interior maximum, the fit warns, \verb{$converged} is \code{FALSE}, and
 the standard errors are \code{NA}.

@@ -6,7 +6,14 @@
 \alias{augment.selfselect_fit}
 \title{A fit as data frames}
 \usage{
-\method{tidy}{selfselect_fit}(x, conf.int = FALSE, conf.level = 0.95, prefix = FALSE, ...)
+\method{tidy}{selfselect_fit}(
+  x,
+  conf.int = FALSE,
+  conf.level = 0.95,
+  prefix = FALSE,
+  exponentiate = FALSE,
+  ...
+)
 
 \method{glance}{selfselect_fit}(x, ...)
 
@@ -19,6 +26,9 @@
 
 \item{prefix}{Whether to make the terms unique, as \code{S:educ} and \code{O:educ}.}
 
+\item{exponentiate}{Whether to give the exponentials of the equations'
+estimates and limits, as odds ratios are. As in broom, \code{std.error} stays.}
+
 \item{...}{Unused.}
 
 \item{data}{The data that the model was fitted to, if more columns are
@@ -27,7 +37,8 @@ wanted than the model's own.}
 \item{newdata}{Other data to predict for.}
 }
 \value{
-A data frame. In \code{tidy()}, \code{component} names each term's equation.
+A data frame. In \code{tidy()}, \code{component} names each term's equation
+and, in a model with two, \code{regime} its regime.
 \code{augment()} adds \code{.fitted}, \code{.resid} and, if the model has a choice, its
 \code{.probability}; with \code{newdata}, \code{.fitted} is the default prediction.
 }

@@ -51,6 +51,11 @@ the same to everyone's index (\code{AMTE_index}), adds the same to every \eqn{P}
 (\code{AMTE_additive}), or raises every \eqn{P} in proportion
 (\code{AMTE_proportional}).
 
+A switching model cannot tell the gain of a row whose regressors are missing,
+or have a value that occurs in one state alone. If all such rows are
+untreated, the \code{ATT} is still given, from the treated rows, and likewise the
+\code{ATU}. The other effects are then \code{NA}, with a warning.
+
 Standard errors account for the outcome equations, the propensity score and
 the sampled regressors and instruments. They take the range as given. For
 local IV the intervals are corrected for smoothing bias; see \code{\link[=mte]{mte()}}. After

@@ -78,6 +78,9 @@ In a truncated sample, only rows with \verb{left < y < right} exist. Any others 
 Tobit model) all rows exist, but a value at or beyond a limit says only that
 the limit was reached. Censoring keeps more information, so prefer it if the
 data allow.
+
+Without a limit, or with one that no row of a censored sample reaches, the
+model would be least squares, and is refused.
 }
 \examples{
 summary(censored_reg(hours ~ educ + exper + age + kidslt6, mroz))

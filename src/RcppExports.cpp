@@ -48,6 +48,17 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_fingerprints
+Rcpp::NumericVector cpp_fingerprints(const Rcpp::List& columns, const Rcpp::List& machine);
+RcppExport SEXP _selfselect_cpp_fingerprints(SEXP columnsSEXP, SEXP machineSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type columns(columnsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type machine(machineSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_fingerprints(columns, machine));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_is_between
 Rcpp::IntegerVector cpp_is_between(SEXP values, SEXP lower, SEXP upper, const Rcpp::List& machine);
 RcppExport SEXP _selfselect_cpp_is_between(SEXP valuesSEXP, SEXP lowerSEXP, SEXP upperSEXP, SEXP machineSEXP) {
@@ -349,6 +360,28 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_copy_columns
+SEXP cpp_copy_columns(SEXP columns, int rows, const std::vector<int>& blank, const Rcpp::List& machine);
+RcppExport SEXP _selfselect_cpp_copy_columns(SEXP columnsSEXP, SEXP rowsSEXP, SEXP blankSEXP, SEXP machineSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type columns(columnsSEXP);
+    Rcpp::traits::input_parameter< int >::type rows(rowsSEXP);
+    Rcpp::traits::input_parameter< const std::vector<int>& >::type blank(blankSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type machine(machineSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_copy_columns(columns, rows, blank, machine));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_new_token
+SEXP cpp_new_token();
+RcppExport SEXP _selfselect_cpp_new_token() {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    rcpp_result_gen = Rcpp::wrap(cpp_new_token());
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_pool_vectors
 Rcpp::List cpp_pool_vectors(SEXP sample);
 RcppExport SEXP _selfselect_cpp_pool_vectors(SEXP sampleSEXP) {
@@ -375,6 +408,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_selfselect_cpp_machine", (DL_FUNC) &_selfselect_cpp_machine, 0},
     {"_selfselect_cpp_distinct_values", (DL_FUNC) &_selfselect_cpp_distinct_values, 4},
     {"_selfselect_cpp_screen_rows", (DL_FUNC) &_selfselect_cpp_screen_rows, 6},
+    {"_selfselect_cpp_fingerprints", (DL_FUNC) &_selfselect_cpp_fingerprints, 2},
     {"_selfselect_cpp_is_between", (DL_FUNC) &_selfselect_cpp_is_between, 4},
     {"_selfselect_cpp_sum_weights", (DL_FUNC) &_selfselect_cpp_sum_weights, 2},
     {"_selfselect_cpp_group_numbers", (DL_FUNC) &_selfselect_cpp_group_numbers, 1},
@@ -399,6 +433,8 @@ static const R_CallMethodDef CallEntries[] = {
     {"_selfselect_cpp_fit_instrumental", (DL_FUNC) &_selfselect_cpp_fit_instrumental, 4},
     {"_selfselect_cpp_bin", (DL_FUNC) &_selfselect_cpp_bin, 5},
     {"_selfselect_cpp_sum_covariance", (DL_FUNC) &_selfselect_cpp_sum_covariance, 4},
+    {"_selfselect_cpp_copy_columns", (DL_FUNC) &_selfselect_cpp_copy_columns, 4},
+    {"_selfselect_cpp_new_token", (DL_FUNC) &_selfselect_cpp_new_token, 0},
     {"_selfselect_cpp_pool_vectors", (DL_FUNC) &_selfselect_cpp_pool_vectors, 1},
     {"_selfselect_cpp_restore_vectors", (DL_FUNC) &_selfselect_cpp_restore_vectors, 2},
     {NULL, NULL, 0}

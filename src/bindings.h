@@ -5,7 +5,7 @@
 #include <Rcpp/Lightest>
 #include <string>
 
-#include "models/model.h"
+#include "models/selection_ml.h"
 #include "numerics/failure.h"
 
 namespace selfselect::r {
@@ -32,6 +32,8 @@ Matrix as_matrix(SEXP values);
 // From a matrix with a column for each axis: its ends and its number of nodes.
 Grid as_grid(SEXP axes);
 Controls as_controls(const Rcpp::List& controls, const Rcpp::List& request);
+// From `search`, a rule's name or the correlations to stay near.
+Search as_search(const Rcpp::List& controls);
 
 // An R vector that is yet to be filled.
 template <class RVector>
@@ -43,6 +45,7 @@ RVector unfilled(R_xlen_t size) {
 
 Rcpp::NumericVector wrap(const Vector& values);
 Rcpp::NumericMatrix wrap(const Matrix& values);
+Rcpp::List wrap(const std::vector<Mode>& modes, Index chosen);
 const char* status_name(Status status);
 
 bool wants(const Rcpp::List& request, const std::string& what);

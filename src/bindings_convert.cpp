@@ -158,6 +158,17 @@ Controls as_controls(const Rcpp::List& controls, const Rcpp::List& request) {
           wants(request, "bootstrap")};
 }
 
+Search as_search(const Rcpp::List& controls) {
+  SEXP search = optional(controls, "search");
+  if (TYPEOF(search) == REALSXP) return {Search::kNearest, as_vector(search)};
+  if (Rf_isNull(search) == TRUE) return {Search::kClimb};
+  static const std::map<std::string, Search::Rule> kRules{
+      {"auto", Search::kAuto},
+      {"highest", Search::kHighest},
+      {"climb", Search::kClimb}};
+  return {kRules.at(Rcpp::as<std::string>(search))};
+}
+
 Rcpp::NumericVector wrap(const Vector& values) {
   auto copy = unfilled<Rcpp::NumericVector>(values.size());
   std::copy_n(values.data(), values.size(), copy.begin());
@@ -167,6 +178,27 @@ Rcpp::NumericVector wrap(const Vector& values) {
 Rcpp::NumericMatrix wrap(const Matrix& values) {
   return {static_cast<int>(values.rows()), static_cast<int>(values.cols()),
           values.data()};
+}
+
+Rcpp::List wrap(const std::vector<Mode>& modes, Index chosen) {
+  using Rcpp::Named;
+  Vector values(length(modes));
+  Vector disagreements(length(modes));
+  Matrix rhos(length(modes), modes[0].rhos.size());
+  Matrix coefficients(length(modes), modes[0].coefficients.size());
+  Rcpp::CharacterVector statuses;
+  for (Index k = 0; k < length(modes); ++k) {
+    values[k] = modes[k].log_likelihood;
+    disagreements[k] = modes[k].disagreement;
+    rhos.row(k) = modes[k].rhos;
+    coefficients.row(k) = modes[k].coefficients;
+    statuses.push_back(status_name(modes[k].status));
+  }
+  return Rcpp::List::create(
+      Named("log_likelihood") = wrap(values), Named("rho") = wrap(rhos),
+      Named("status") = statuses, Named("disagreement") = wrap(disagreements),
+      Named("coefficients") = wrap(coefficients),
+      Named("chosen") = static_cast<int>(chosen) + 1);
 }
 
 const char* status_name(Status status) {

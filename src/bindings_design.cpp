@@ -40,14 +40,33 @@ Rcpp::List cpp_screen_rows(SEXP indicator, double selected, int size,
     requirements.push_back(
         {r::as_column(columns[j]), static_cast<Regime>(column_regimes[j])});
   }
-  const bool infinite = drop_incomplete(
-      requirements, size, r::as_executor(machine), regimes.begin());
+  const Screening found =
+      screen(requirements, size, r::as_executor(machine), regimes.begin());
   const auto count = [&](int regime) {
     return static_cast<int>(std::count(regimes.begin(), regimes.end(), regime));
   };
   return Rcpp::List::create(
-      Named("regime") = regimes, Named("infinite") = infinite,
+      Named("regime") = regimes, Named("infinite") = found.has_infinite,
+      Named("fingerprints") = r::wrap(found.fingerprints),
       Named("counts") = Rcpp::IntegerVector{count(0), count(1)});
+}
+
+// [[Rcpp::export(rng = false)]]
+Rcpp::NumericVector cpp_fingerprints(const Rcpp::List& columns,
+                                     const Rcpp::List& machine) {
+  const Executor executor = r::as_executor(machine);
+  Rcpp::NumericVector fingerprints(columns.size());
+  std::vector<Requirement> borrowed;
+  std::vector<Index> sizes;
+  for (SEXP column : columns) {
+    borrowed.push_back({r::as_column(column), kBothRegimes});
+    sizes.push_back(Rf_xlength(column));
+  }
+  double* const out = fingerprints.begin();
+  executor.run(length(borrowed), [&](Index j, const Executor& nested) {
+    out[j] = screen({borrowed[j]}, sizes[j], nested, nullptr).fingerprints[0];
+  });
+  return fingerprints;
 }
 
 // [[Rcpp::export(rng = false)]]

@@ -38,6 +38,27 @@ Covariance robust_covariance(Influence influence, const Sample& sample,
   return {std::move(influence.bread), std::move(meat)};
 }
 
+// The inverse of the scores' outer product stands in for that of the Hessian.
+Covariance outer_product_covariance(const Estimate& estimate,
+                                    const Sample& sample,
+                                    const Executor& executor) {
+  const Cholesky factor(
+      row_meat(estimate.influence(executor), sample, false, executor));
+  if (!factor.is_positive_definite()) throw Failure{"singular_scores"};
+  return {estimate.covariance(executor).bread, factor.inverse()};
+}
+
+Covariance wanted_covariance(const Estimate& estimate, const Sample& sample,
+                             const Rcpp::List& request,
+                             const Executor& executor) {
+  if (wants(request, "model")) return estimate.covariance(executor);
+  if (wants(request, "bhhh")) {
+    return outer_product_covariance(estimate, sample, executor);
+  }
+  return robust_covariance(estimate.influence(executor), sample, request,
+                           executor);
+}
+
 void add_inference(const Estimate& estimate, const Sample& sample,
                    const Rcpp::List& request, const Executor& executor,
                    Rcpp::List& result) {
@@ -56,9 +77,7 @@ void add_inference(const Estimate& estimate, const Sample& sample,
     return;
   }
   const auto [bread, meat] =
-      is_model ? estimate.covariance(executor)
-               : robust_covariance(estimate.influence(executor), sample,
-                                   request, executor);
+      wanted_covariance(estimate, sample, request, executor);
   result["vcov"] = wrap(sandwich(bread, meat, executor));
   result["sandwich"] = Rcpp::List::create(Named("bread") = wrap(bread),
                                           Named("meat") = wrap(meat));
@@ -113,7 +132,9 @@ Rcpp::List bootstrap(const Sample& sample, const Rcpp::List& request,
   const Resampler resampler(
       sample,
       Rf_isNull(clusters) == TRUE ? Groups{nullptr, 0} : as_groups(clusters),
-      Rcpp::as<bool>(request["frequency_weights"]));
+      Rcpp::as<bool>(request["frequency_weights"]),
+      Rcpp::as<bool>(request["reweights"]) ? Resampler::kReweight
+                                           : Resampler::kResample);
   const auto seed = static_cast<std::uint32_t>(Rcpp::as<int>(request["seed"]));
   const auto numbers = Rcpp::as<std::vector<int>>(request["replicates"]);
   const auto separated = Rcpp::as<Index>(request["separated"]);

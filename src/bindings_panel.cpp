@@ -19,7 +19,8 @@ PanelModel as_panel_model(const Rcpp::List& sample,
           equations[1],
           r::as_groups(controls["ids"]),
           static_cast<PersonEffects>(Rcpp::as<int>(controls["person_effects"])),
-          {{points[0], points[1]}, Rcpp::as<bool>(controls["refine"])}};
+          {{points[0], points[1]}, Rcpp::as<bool>(controls["refine"])},
+          r::as_search(controls)};
 }
 
 SchoolingModel as_schooling_model(const Rcpp::List& sample) {
@@ -27,10 +28,11 @@ SchoolingModel as_schooling_model(const Rcpp::List& sample) {
   return {all.front(), {all.begin() + 1, all.end() - 1}, all.back()};
 }
 
-void add_quadrature(const PanelMl& fit, const Executor& /*executor*/,
-                    Rcpp::List& result) {
+void add_details(const PanelMl& fit, const Executor& /*executor*/,
+                 Rcpp::List& result) {
   result["points"] = Rcpp::IntegerVector{fit.points[0], fit.points[1]};
   result["sensitivity"] = fit.sensitivity;
+  result["modes"] = r::wrap(fit.modes, fit.chosen);
 }
 
 }  // namespace
@@ -45,7 +47,7 @@ Rcpp::List cpp_fit_panel_ml(const Rcpp::List& sample,
   const auto fitter = [&](const Sample& rows, const Executor& executor) {
     return fit_panel_ml(model, rows, given, executor);
   };
-  return r::answer(sample, request, machine, fitter, add_quadrature);
+  return r::answer(sample, request, machine, fitter, add_details);
 }
 
 // [[Rcpp::export(rng = false)]]

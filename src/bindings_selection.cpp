@@ -33,28 +33,6 @@ Rcpp::List wrap_steps(const std::vector<SecondStep>& steps) {
   return wrapped;
 }
 
-Rcpp::List wrap_modes(const std::vector<Mode>& modes) {
-  Vector values(length(modes));
-  Vector disagreements(length(modes));
-  Matrix rhos(length(modes), modes[0].rhos.size());
-  Rcpp::CharacterVector statuses;
-  for (Index k = 0; k < length(modes); ++k) {
-    values[k] = modes[k].log_likelihood;
-    disagreements[k] = modes[k].disagreement;
-    rhos.row(k) = modes[k].rhos;
-    statuses.push_back(r::status_name(modes[k].status));
-  }
-  return Rcpp::List::create(Named("log_likelihood") = r::wrap(values),
-                            Named("rho") = r::wrap(rhos),
-                            Named("status") = statuses,
-                            Named("disagreement") = r::wrap(disagreements));
-}
-
-Search as_search(const std::string& name) {
-  if (name == "auto") return Search::kAuto;
-  return name == "highest" ? Search::kHighest : Search::kClimb;
-}
-
 // The steps with which both estimators of a selection model begin.
 struct Steps {
   std::vector<Equation> outcomes;
@@ -106,8 +84,7 @@ void add_details(const SelectionFit& fit, const Executor& /*executor*/,
                  Rcpp::List& result) {
   result["steps"] = wrap_steps(fit.steps);
   if (fit.modes.empty()) return;
-  result["modes"] = wrap_modes(fit.modes);
-  result["chosen"] = static_cast<int>(fit.chosen) + 1;
+  result["modes"] = r::wrap(fit.modes, fit.chosen);
   result["independent_log_likelihood"] = fit.independent_log_likelihood;
 }
 
@@ -133,9 +110,7 @@ Rcpp::List cpp_fit_selection(const Rcpp::List& sample,
                              const Rcpp::List& machine) {
   const std::vector<Equation> equations = r::as_equations(sample["equations"]);
   const bool is_ml = Rcpp::as<std::string>(controls["method"]) == "ml";
-  const Search search =
-      is_ml ? as_search(Rcpp::as<std::string>(controls["search"]))
-            : Search::kClimb;
+  const Search search = r::as_search(controls);
   const Controls given = r::as_controls(controls, request);
   const Controls first = is_ml && !given.is_replicate ? Controls{} : given;
   if (r::wants(request, "profile")) {

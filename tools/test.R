@@ -1,6 +1,10 @@
 # Runs the tests against the installed package. An argument filters the files.
 
-Sys.setenv(NOT_CRAN = "true")
+# The sanitizers' runtimes do not survive a new process.
+is_parallel <- !nzchar(Sys.getenv("SELFSELECT_SANITIZED"))
+Sys.setenv(
+  NOT_CRAN = "true", TESTTHAT_PARALLEL = is_parallel, TESTTHAT_CPUS = 2
+)
 filter <- commandArgs(trailingOnly = TRUE)
 results <- as.data.frame(testthat::test_dir(
   "tests/testthat",

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <stdexcept>
 
 namespace selfselect {
 
@@ -32,6 +33,9 @@ void tally_groups(const Groups& groups, Regime regime, const int* regimes,
   for (auto row = static_cast<int>(size) - 1; row >= 0; --row) {
     if (groups.of_row[row] < 1 || (weights != nullptr && !(weights[row] > 0)))
       continue;
+    if (groups.of_row[row] > groups.count) {
+      throw std::out_of_range("A factor has a code beyond its levels.");
+    }
     const int group = groups.of_row[row] - 1;
     const bool counts = regimes == nullptr || in_regime(regimes[row], regime);
     const int firsts[] = {tally.firsts[group], row + 1};

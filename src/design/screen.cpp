@@ -3,6 +3,9 @@
 #include <algorithm>
 #include <atomic>
 #include <cmath>
+#include <cstdint>
+#include <cstring>
+#include <random>
 
 #include "design/passes.h"
 
@@ -10,19 +13,71 @@ namespace selfselect {
 namespace {
 
 constexpr Index kChunkRows = 32768;
+constexpr Index kMarkedRows = 1024;
 
 double value_at(const Column& column, Index row) {
   if (column.real != nullptr) return column.real[row];
   return Column::as_real(column.integer[row]);
 }
 
-// A quick test, which may fail on a column of huge but finite values.
-bool is_clean(const Column& column, Index first, Index count) {
-  if (column.real != nullptr) {
-    return std::isfinite(Vector::Map(column.real + first, count).sum());
+// From 0.5 to 1 in size, with either sign. Saved fits hold fingerprints, so
+// these must never change.
+const Vector& row_marks() {
+  static const Vector kMarks = [] {
+    std::minstd_rand random;
+    Vector marks(kMarkedRows);
+    for (Index k = 0; k < kMarkedRows; ++k) {
+      const double centred = static_cast<double>(random()) * 0x1p-31 - 0.5;
+      marks[k] = centred + std::copysign(0.5, centred);
+    }
+    return marks;
+  }();
+  return kMarks;
+}
+
+// Skips the terms that are not finite. It masks their bits, since a branch
+// would be mispredicted on an outcome that is missing at random.
+double finite_dot(const double* values, const double* marks, Index size) {
+  constexpr std::uint64_t kExponent = 0x7ffULL << 52U;
+  double sum = 0;
+  for (Index k = 0; k < size; ++k) {
+    std::uint64_t bits = 0;
+    std::memcpy(&bits, values + k, sizeof bits);
+    bits *= static_cast<std::uint64_t>((bits & kExponent) != kExponent);
+    double value = 0;
+    std::memcpy(&value, &bits, sizeof value);
+    sum += value * marks[k];
   }
-  return Eigen::VectorXi::Map(column.integer + first, count).minCoeff() !=
-         kMissingInteger;
+  return sum;
+}
+
+struct ChunkSummary {
+  double fingerprint = 0;
+  bool is_clean = true;
+};
+
+ChunkSummary summarise(const Column& column, Index first, Index count) {
+  ChunkSummary summary;
+  for (Index start = first; start < first + count; start += kMarkedRows) {
+    const Index size = std::min(kMarkedRows, first + count - start);
+    const auto marks = row_marks().head(size);
+    double sum = 0;
+    if (column.real == nullptr) {
+      const auto values = Eigen::VectorXi::Map(column.integer + start, size);
+      sum = values.cast<double>().dot(marks);
+      summary.is_clean &= values.minCoeff() != kMissingInteger;
+    } else {
+      const auto values = Vector::Map(column.real + start, size);
+      sum = values.dot(marks);
+      if (!std::isfinite(sum)) {
+        summary.is_clean = false;
+        sum = finite_dot(values.data(), marks.data(), size);
+      }
+    }
+    const Index block = start / kMarkedRows;
+    summary.fingerprint += sum * row_marks()[block % (kMarkedRows - 1)];
+  }
+  return summary;
 }
 
 bool drop_in_chunk(const Requirement& required, Index first, Index count,
@@ -60,19 +115,24 @@ void code_regimes(const Column& indicator, double selected, Index size,
   }
 }
 
-bool drop_incomplete(const std::vector<Requirement>& requirements, Index size,
-                     const Executor& executor, int* regimes) {
+Screening screen(const std::vector<Requirement>& requirements, Index size,
+                 const Executor& executor, int* regimes) {
   std::atomic<bool> infinite{false};
   const Index chunks = (size + kChunkRows - 1) / kChunkRows;
+  Matrix fingerprints(length(requirements), chunks);
   executor.run(chunks, [&](Index chunk, const Executor&) {
     const Index first = chunk * kChunkRows;
     const Index count = std::min(kChunkRows, size - first);
-    for (const Requirement& required : requirements) {
-      if (is_clean(required.column, first, count)) continue;
-      if (drop_in_chunk(required, first, count, regimes)) infinite = true;
+    for (Index j = 0; j < length(requirements); ++j) {
+      const ChunkSummary summary =
+          summarise(requirements[j].column, first, count);
+      fingerprints(j, chunk) = summary.fingerprint;
+      if (summary.is_clean || regimes == nullptr) continue;
+      if (drop_in_chunk(requirements[j], first, count, regimes))
+        infinite = true;
     }
   });
-  return infinite;
+  return {infinite, fingerprints.rowwise().sum()};
 }
 
 void code_between(const Variables& value_and_limits, Index size,

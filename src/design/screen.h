@@ -19,10 +19,17 @@ struct Requirement {
 void code_regimes(const Column& indicator, double selected, Index size,
                   int* regimes);
 
-// Marks as missing the rows that lack a required value. Returns whether any
-// required value is infinite.
-bool drop_incomplete(const std::vector<Requirement>& requirements, Index size,
-                     const Executor& executor, int* regimes);
+struct Screening {
+  bool has_infinite = false;
+  // For each column, its sum with weights that look random. Any edit or
+  // reordering that matters changes it.
+  Vector fingerprints;
+};
+
+// Marks as missing the rows that lack a required value. Without `regimes`, it
+// only takes the fingerprints.
+Screening screen(const std::vector<Requirement>& requirements, Index size,
+                 const Executor& executor, int* regimes);
 
 // Writes 1 where the value lies strictly between the limits, 0 where it does
 // not, and missing where any of the three is.

@@ -30,11 +30,41 @@ class RandomStream {
   std::uint64_t state_;
 };
 
+// In both, `ends` has the units' cumulative frequencies, or none if all are 1.
+Vector draw_counts(Index units, const std::vector<double>& ends,
+                   RandomStream& random) {
+  const double total = ends.empty() ? static_cast<double>(units) : ends.back();
+  Vector counts = Vector::Zero(units);
+  for (Index k = std::llround(total); k > 0; --k) {
+    const double place = random.uniform() * total;
+    ++counts[ends.empty()
+                 ? static_cast<Index>(place)
+                 : std::upper_bound(ends.begin(), ends.end() - 1, place) -
+                       ends.begin()];
+  }
+  return counts;
+}
+
+Vector draw_weights(Index units, const std::vector<double>& ends,
+                    RandomStream& random) {
+  Vector weights = Vector::Zero(units);
+  for (Index unit = 0; unit < units; ++unit) {
+    const double frequency =
+        ends.empty() ? 1 : ends[unit] - (unit > 0 ? ends[unit - 1] : 0);
+    const Index copies = std::max<Index>(std::llround(frequency), 1);
+    for (Index k = 0; k < copies; ++k) {
+      weights[unit] -= std::log1p(-random.uniform());
+    }
+    weights[unit] *= frequency / static_cast<double>(copies);
+  }
+  return weights;
+}
+
 }  // namespace
 
 Resampler::Resampler(const Sample& sample, const Groups& clusters,
-                     bool frequency_weights)
-    : sample_(sample) {
+                     bool frequency_weights, Scheme scheme)
+    : sample_(sample), scheme_(scheme) {
   const Rows& rows = sample.rows[kBothRegimes];
   std::vector<int> unit_of_cluster(clusters.count + 1, -1);
   double total = 0;
@@ -55,16 +85,10 @@ Resampler::Resampler(const Sample& sample, const Groups& clusters,
 
 Sample Resampler::draw(std::uint32_t seed, std::uint32_t replicate) const {
   const std::vector<double>& ends = cumulative_frequency_;
-  const double total = ends.empty() ? static_cast<double>(units_) : ends.back();
   RandomStream random(seed, replicate);
-  std::vector<int> counts(units_);
-  for (Index k = std::llround(total); k > 0; --k) {
-    const double place = random.uniform() * total;
-    ++counts[ends.empty()
-                 ? static_cast<Index>(place)
-                 : std::upper_bound(ends.begin(), ends.end() - 1, place) -
-                       ends.begin()];
-  }
+  const Vector counts = scheme_ == kResample
+                            ? draw_counts(units_, ends, random)
+                            : draw_weights(units_, ends, random);
   const Rows& rows = sample_.rows[kBothRegimes];
   const bool keeps_weights = ends.empty() && !rows.weight().is_one();
   Vector weights = zero_column(sample_.size);

@@ -1,6 +1,7 @@
 #include "likelihood/climb.h"
 
 #include <algorithm>
+#include <utility>
 
 namespace selfselect {
 namespace {
@@ -8,6 +9,8 @@ namespace {
 constexpr double kRoughTolerance = 0.02;
 constexpr double kLoosestTolerance = 1e-8;
 constexpr Index kLadderRatio = 20;
+constexpr double kLeap = 1000;  // In steps.
+constexpr double kLeastGain = 1e-5;
 constexpr double kPlateauTheta = 1.5;
 constexpr double kPlateauVariance = 1e4;
 
@@ -19,6 +22,26 @@ Ascent run_newton(const Likelihood& likelihood, const Vector& start,
       start,
       {tolerance * likelihood.unit(), max_iterations, fixed,
        likelihood.correlations()});
+}
+
+// A row with a huge regressor, such as 1e16, has nearly all the curvature even
+// when it is predicted well, so Newton's steps shrink to nothing far below the
+// maximum. A leap that makes the row certain lets the others be heard.
+Ascent run_past_plateaus(const Likelihood& likelihood, const Vector& start,
+                         double tolerance, int max_iterations,
+                         const std::vector<Index>& fixed,
+                         const Executor& executor) {
+  Ascent ascent =
+      run_newton(likelihood, start, tolerance, max_iterations, fixed, executor);
+  while (ascent.converged() && ascent.creep.size() > 0) {
+    Ascent beyond = run_newton(likelihood, ascent.at + kLeap * ascent.creep,
+                               tolerance, max_iterations, fixed, executor);
+    const double gain = beyond.top.value - ascent.top.value;
+    if (!(gain > kLeastGain * likelihood.unit())) break;
+    beyond.iterations += ascent.iterations;
+    ascent = std::move(beyond);
+  }
+  return ascent;
 }
 
 // With a discrete outcome, the likelihood can level off well before |rho| = 1.
@@ -46,8 +69,8 @@ Ascent climb_roughly(const Likelihood& likelihood, const Vector& start,
 
 Ascent climb_to_estimates(const Likelihood& likelihood, const Vector& start,
                           const Executor& executor) {
-  return run_newton(likelihood, start, kLoosestTolerance, kDefaultIterations,
-                    {}, executor);
+  return run_past_plateaus(likelihood, start, kLoosestTolerance,
+                           kDefaultIterations, {}, executor);
 }
 
 // With a decrement of d, the last Hessian is taken sqrt(d) standard errors
@@ -62,8 +85,8 @@ Ascent climb(const Likelihood& likelihood, const Vector& start,
              int max_iterations, const Executor& executor,
              const std::vector<Index>& fixed) {
   const double tolerance = final_tolerance(likelihood.largest_block(), 1e-15);
-  Ascent ascent =
-      run_newton(likelihood, start, tolerance, max_iterations, fixed, executor);
+  Ascent ascent = run_past_plateaus(likelihood, start, tolerance,
+                                    max_iterations, fixed, executor);
   if (fixed.empty() && has_flattened(likelihood, ascent)) {
     ascent.status = Status::kBoundary;
   }

@@ -12,6 +12,7 @@ namespace selfselect::simd::SELFSELECT_PATH {
 struct SelectedInterval {
   static constexpr int kIndexes = 2;
   static constexpr int kData = 2;
+  static constexpr double kCertain = 1e8;
   // Turning the choice's sign q turns those of z and theta.
   const double q, tau, c, s;
 
@@ -45,7 +46,8 @@ struct SelectedInterval {
   }
 
   RowTerms<4> operator()(const Pack* index, const Pack* data) const {
-    const Pack z = q * index[0];
+    // Any further, and a choice that is certain would overflow the integral.
+    const Pack z = q * index[0] > kCertain ? all(kCertain) : q * index[0];
     const Limit low = standardise(data[0], index[1], tau);
     const Limit high = standardise(data[1], index[1], tau);
     RowTerms<4> terms = {s >= 0 ? log_selected_mass(z, low.u, high.u, c, s)

@@ -26,7 +26,7 @@ double disagreement(const Vector& lambdas, const std::vector<SecondStep>& steps,
 
 std::vector<Mode> describe(const Maxima& maxima, const SelectionModel& model,
                            const std::vector<SecondStep>& steps,
-                           const Vector& errors) {
+                           const Vector& errors, const Sample& sample) {
   const std::vector<Index> correlations = model.likelihood().correlations();
   std::vector<Mode> modes;
   for (const Ascent& top : maxima) {
@@ -35,7 +35,8 @@ std::vector<Mode> describe(const Maxima& maxima, const SelectionModel& model,
       rhos[k] = std::tanh(top.at[correlations[k]]);
     }
     modes.push_back({top.top.value, rhos, top.status,
-                     disagreement(model.lambdas(top.at), steps, errors)});
+                     disagreement(model.lambdas(top.at), steps, errors),
+                     model.estimate(top, sample).coefficients});
   }
   return modes;
 }
@@ -46,24 +47,31 @@ bool agrees(const Mode& mode) {
   return is_interior(mode) && !(mode.disagreement > kAgreement);
 }
 
-Index choose(const std::vector<Mode>& modes, Search search) {
-  auto found = std::find_if(modes.begin(), modes.end(),
-                            search == Search::kAuto ? agrees : is_interior);
-  if (found != modes.end()) return found - modes.begin();
-  const auto is_nearer = [](const Mode& a, const Mode& b) {
-    return is_interior(a) &&
-           (!is_interior(b) || a.disagreement < b.disagreement);
+}  // namespace
+
+Index choose_mode(const std::vector<Mode>& modes, const Search& search) {
+  // Ties go to the first, which is the highest.
+  const auto distance = [&](const Mode& mode) -> double {
+    if (!is_interior(mode)) return HUGE_VAL;
+    if (search.rule == Search::kNearest) {
+      const auto stretch = [](double rho) { return std::atanh(rho); };
+      return (mode.rhos.unaryExpr(stretch) - search.rhos.unaryExpr(stretch))
+          .norm();
+    }
+    return search.rule == Search::kAuto && !agrees(mode) ? mode.disagreement
+                                                         : 0;
+  };
+  const auto is_nearer = [&](const Mode& a, const Mode& b) {
+    return distance(a) < distance(b);
   };
   return std::min_element(modes.begin(), modes.end(), is_nearer) -
          modes.begin();
 }
 
-}  // namespace
-
 SelectionMl fit_selection_ml(const ChoiceFit& choice,
                              const std::vector<Equation>& outcomes,
                              const std::vector<SecondStep>& steps,
-                             const Sample& sample, Search search,
+                             const Sample& sample, const Search& search,
                              const Controls& controls,
                              const Executor& executor) {
   SelectionMl fit;
@@ -78,21 +86,21 @@ SelectionMl fit_selection_ml(const ChoiceFit& choice,
   const Vector origin = model.independent_point();
   const Vector guess = errors.size() > 0 ? model.two_step_point(steps) : origin;
   Maxima maxima;
-  if (search != Search::kClimb) {
+  if (search.rule != Search::kClimb) {
     maxima = find_maxima(likelihood, origin, guess, controls.max_iterations,
                          executor);
   }
-  fit.modes = describe(maxima, model, steps, errors);
+  fit.modes = describe(maxima, model, steps, errors, sample);
   if (std::none_of(fit.modes.begin(), fit.modes.end(), agrees)) {
     const Vector start =
         controls.start.size() > 0 ? model.point_of(controls.start) : guess;
     add_maximum(likelihood,
                 climb(likelihood, start, controls.max_iterations, executor),
                 maxima);
-    fit.modes = describe(maxima, model, steps, errors);
+    fit.modes = describe(maxima, model, steps, errors, sample);
   }
   if (maxima.empty()) throw Failure{"no_likelihood"};
-  fit.chosen = choose(fit.modes, search);
+  fit.chosen = choose_mode(fit.modes, search);
   fit.estimate = model.estimate(maxima[fit.chosen], sample);
   fit.independent_log_likelihood = model.independent_value();
   return fit;

@@ -7,10 +7,15 @@
 
 namespace selfselect {
 
-enum class Search {
-  kAuto,     // The highest interior maximum that agrees with the two-step.
-  kHighest,  // The highest interior maximum.
-  kClimb     // One climb, from the given start or else from the two-step.
+struct Search {
+  enum Rule {
+    kAuto,     // The highest interior maximum that agrees with the two-step.
+    kHighest,  // The highest interior maximum.
+    kNearest,  // The interior maximum nearest to `rhos`.
+    kClimb     // One climb, from the given start or else from the two-step.
+  };
+  Rule rule = kAuto;
+  Vector rhos = {};
 };
 
 struct Mode {
@@ -20,7 +25,12 @@ struct Mode {
   // The largest gap between its lambdas and the two-step's, in the two-step's
   // standard errors. NaN without a two-step estimate.
   double disagreement;
+  Vector coefficients;
 };
+
+// The position of the mode that the search asks for, among some that are
+// ordered highest first.
+Index choose_mode(const std::vector<Mode>& modes, const Search& search);
 
 struct SelectionMl {
   Estimate estimate;
@@ -32,7 +42,7 @@ struct SelectionMl {
 SelectionMl fit_selection_ml(const ChoiceFit& choice,
                              const std::vector<Equation>& outcomes,
                              const std::vector<SecondStep>& steps,
-                             const Sample& sample, Search search,
+                             const Sample& sample, const Search& search,
                              const Controls& controls,
                              const Executor& executor);
 

@@ -31,6 +31,24 @@ MteProblem pose(const Equation& outcome, const Sample& sample,
               : Slopes(varying, response, rows, executor)};
 }
 
+// A gain can vary with a column only if the column varies in both states. The
+// regression on the score would not notice: the score is never exactly 0 or 1.
+void require_both_states(const MteProblem& problem,
+                         const MteSettings& settings) {
+  if (problem.gain.size() == 0) return;
+  Variables columns = {Variable::one()};
+  append(columns, problem.gain.columns);
+  for (const Regime state : {kUnselected, kSelected}) {
+    const Basis basis =
+        make_basis(columns, problem.sample.rows[state], problem.executor);
+    for (Index k = 0; k < problem.gain.size(); ++k) {
+      if (basis.keeps(k + 1)) continue;
+      throw Failure{"collinear_gain",
+                    static_cast<int>(settings.varying[problem.gain.raw[k]])};
+    }
+  }
+}
+
 }  // namespace
 
 void MteProblem::require_scores(Index count) const {
@@ -78,8 +96,12 @@ MteFit fit_mte(const Equation& selection, const Equation& outcome,
   const auto second_step = settings.method == MteMethod::kLocalIv ? fit_local_iv
                            : settings.method == MteMethod::kSeries ? fit_series
                                                                    : fit_normal;
-  const MteStep step = second_step(
-      pose(outcome, sample, fit.propensity, settings, executor), fit.settings);
+  const MteProblem problem =
+      pose(outcome, sample, fit.propensity, settings, executor);
+  // The normal model regresses on the treatment itself, and so does notice.
+  if (settings.method != MteMethod::kNormal)
+    require_both_states(problem, settings);
+  const MteStep step = second_step(problem, fit.settings);
   fit.estimate = after_choice(choice, step.estimate, step.slope, sample);
   return fit;
 }

@@ -11,6 +11,8 @@ constexpr double kSmallestRidge = 1e-12;  // Only covers rounding.
 constexpr double kLargestRidge = 1e12;
 constexpr double kLongestCorrelationStep = 0.75;
 constexpr int kMaxHalvings = 40;
+// Near a true maximum, each decrement is far less than this share of the last.
+constexpr double kCreeping = 0.1;
 
 struct Direction {
   Vector step;
@@ -95,13 +97,18 @@ Ascent maximise(const Objective& objective, const Vector& start,
   ascent.at = start;
   ascent.top = objective(start);
   double highest = ascent.top.value;
+  double last_decrement = HUGE_VAL;
   while (std::isfinite(ascent.top.value)) {
     Direction direction = find_direction(ascent.top, options.fixed);
     if (!std::isfinite(direction.decrement)) break;
     if (direction.decrement < options.tolerance) {
+      if (direction.decrement > kCreeping * last_decrement) {
+        ascent.creep = direction.step;
+      }
       finish(std::move(direction), ascent);
       break;
     }
+    last_decrement = direction.decrement;
     if (ascent.iterations >= options.max_iterations) {
       ascent.status = Status::kIterationLimit;
       break;

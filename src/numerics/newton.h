@@ -35,6 +35,9 @@ struct Ascent {
   Cholesky factor;  // Of the information in the parameters that are free.
   Status status = Status::kStalled;
   int iterations = 0;
+  // The last step, if the steps had stopped shrinking fast. The climb may then
+  // have been following a few rows into the flat tail of their likelihood.
+  Vector creep;
 
   bool converged() const { return status == Status::kConverged; }
 };

@@ -4,7 +4,6 @@
 #include <memory>
 #include <utility>
 
-#include "models/selection_ml.h"
 #include "numerics/failure.h"
 
 namespace selfselect {
@@ -18,6 +17,7 @@ enum { kSigma, kRho, kSdOutcome, kSdSelection, kCorEffects };
 constexpr double kVanished = 1e-4;
 constexpr double kOffBoundary = 0.2;
 constexpr double kLargestStartingRho = 0.8;
+constexpr double kSameRho = 0.01;
 
 std::vector<Index> absent_loadings(PersonEffects effects, Index first_scalar) {
   if (effects == PersonEffects::kCorrelated) return {};
@@ -149,6 +149,51 @@ ScoreTerm person_scores(const People& people, const Groups& ids,
   return term;
 }
 
+struct Start {
+  Vector coefficients;
+  double disagreement = NAN;
+};
+
+// The pooled model's chosen maximum, and then its other interior ones.
+std::vector<Start> pooled_starts(const SelectionMl& pooled,
+                                 const Margins& margins, double within) {
+  std::vector<Start> starts;
+  for (Index k = 0; k < length(pooled.modes); ++k) {
+    const Mode& mode = pooled.modes[k];
+    if (k != pooled.chosen && mode.status != Status::kConverged) continue;
+    starts.insert(
+        k == pooled.chosen ? starts.begin() : starts.end(),
+        {margins.from_pooled(mode.coefficients, within), mode.disagreement});
+  }
+  return starts;
+}
+
+struct Summits {
+  std::vector<PanelAscent> tops;  // Highest first.
+  std::vector<Mode> modes;
+
+  // After the first, only a new interior maximum counts.
+  void add(PanelAscent top, const Margins& margins, double disagreement) {
+    const Vector coefficients = margins.report(top.ascent.at).first;
+    const Vector rhos = coefficients.segment(margins.first_error() + kRho, 1);
+    const auto is_same = [&](const Mode& known) {
+      return known.status == top.ascent.status &&
+             (known.rhos - rhos).norm() < kSameRho;
+    };
+    if (!modes.empty() && (!top.ascent.converged() ||
+                           std::any_of(modes.begin(), modes.end(), is_same))) {
+      return;
+    }
+    const double value = top.ascent.top.value;
+    const auto place = std::count_if(
+        modes.begin(), modes.end(),
+        [&](const Mode& known) { return known.log_likelihood > value; });
+    modes.insert(modes.begin() + place,
+                 {value, rhos, top.ascent.status, disagreement, coefficients});
+    tops.insert(tops.begin() + place, std::move(top));
+  }
+};
+
 }  // namespace
 
 PanelMl fit_panel_ml(const PanelModel& model, const Sample& sample,
@@ -164,19 +209,25 @@ PanelMl fit_panel_ml(const PanelModel& model, const Sample& sample,
                                                      model.ids, sample);
   const double within =
       within_share(*people, margins.outcome.response, sample, executor);
-  Vector start = controls.start;
-  if (start.size() == 0) {
-    const SelectionMl pooled = fit_selection_ml(
-        choice, {model.outcome}, steps, sample, Search::kAuto, {}, executor);
-    start = margins.from_pooled(pooled.estimate.coefficients, within);
-  }
+  const std::vector<Start> starts =
+      controls.start.size() > 0
+          ? std::vector<Start>{{controls.start}}
+          : pooled_starts(fit_selection_ml(choice, {model.outcome}, steps,
+                                           sample, {}, {}, executor),
+                          margins, within);
   NewtonOptions options;
   options.max_iterations = controls.max_iterations;
   options.fixed = absent_loadings(model.effects, margins.width());
   const Rows& rows = sample.rows[kBothRegimes];
-  const PanelAscent top = climb_panel(
-      *people, margins.place(start), model.quadrature, options,
-      rows.total_weight() / static_cast<double>(rows.size()), executor);
+  const double unit = rows.total_weight() / static_cast<double>(rows.size());
+  Summits summits;
+  for (const Start& start : starts) {
+    summits.add(climb_panel(*people, margins.place(start.coefficients),
+                            model.quadrature, options, unit, executor),
+                margins, start.disagreement);
+  }
+  const Index chosen = choose_mode(summits.modes, model.search);
+  const PanelAscent& top = summits.tops[chosen];
   auto [coefficients, jacobian] = margins.report(top.ascent.at);
   Estimate estimate =
       ascent_estimate(top.ascent, std::move(coefficients), jacobian,
@@ -186,7 +237,8 @@ PanelMl fit_panel_ml(const PanelModel& model, const Sample& sample,
                             person_scores(*people, ids, points, at, workers)};
                       });
   estimate.separated = choice.estimate.separated;
-  return {std::move(estimate), top.points, top.sensitivity};
+  return {std::move(estimate), top.points, top.sensitivity, summits.modes,
+          chosen};
 }
 
 }  // namespace selfselect

@@ -3,6 +3,7 @@
 
 #include <vector>
 
+#include "models/selection_ml.h"
 #include "panel/panel_climb.h"
 
 namespace selfselect {
@@ -15,6 +16,7 @@ struct PanelModel {
   Groups ids;
   PersonEffects effects;
   Quadrature quadrature;
+  Search search;  // A start, if there is one, comes first.
 };
 
 struct PanelMl {
@@ -24,6 +26,10 @@ struct PanelMl {
   Estimate estimate;
   Points points;
   double sensitivity;
+  // Where the climbs from the pooled model's maxima ended, highest first. Each
+  // has the disagreement of its start.
+  std::vector<Mode> modes;
+  Index chosen;
 };
 
 PanelMl fit_panel_ml(const PanelModel& model, const Sample& sample,

@@ -3,11 +3,18 @@
 #pragma once
 
 #include <algorithm>
+#include <cfloat>
 #include <cmath>
 #include <cstdint>
 #include <cstring>
 
 #include "simd/routines.h"
+
+// exp() and its kin round by adding a large constant, which the x87's wider
+// registers undo.
+#if FLT_EVAL_METHOD == 2 || FLT_EVAL_METHOD < 0
+#error "selfselect needs SSE2 arithmetic: add -msse2 -mfpmath=sse to CXX17FLAGS"
+#endif
 
 #define SELFSELECT_PRAGMA(text) _Pragma(#text)
 

@@ -1,5 +1,6 @@
 # Every estimator behind one signature, so that a kind of fault can be tested
-# across all of them. `terms` are the regressors common to all its equations.
+# across all of them. `terms` are the regressors common to all its equations,
+# and `env` is where they were written.
 
 draw_economy <- function(seed, n = 600, share = 0.5) {
   withr::local_seed(seed)
@@ -20,17 +21,17 @@ draw_economy <- function(seed, n = 600, share = 0.5) {
   d
 }
 
-on_terms <- function(response, terms, ...) {
-  reformulate(c(terms, ...), str2lang(response), env = globalenv())
+on_terms <- function(response, terms, ..., env = globalenv()) {
+  reformulate(c(terms, ...), str2lang(response), env = env)
 }
 
 two_equations <- function(estimator, outcome = "y", choice = "s", pair = FALSE,
                           more = NULL, ...) {
   fixed <- list(...)
-  function(data, terms = "x", ...) {
-    second <- on_terms(outcome, terms, more)
+  function(data, terms = "x", ..., env = globalenv()) {
+    second <- on_terms(outcome, terms, more, env = env)
     rlang::inject(estimator(
-      on_terms(choice, terms, "z", "z2"),
+      on_terms(choice, terms, "z", "z2", env = env),
       if (pair) list(second, second) else second,
       data, !!!fixed, ...
     ))
@@ -39,8 +40,9 @@ two_equations <- function(estimator, outcome = "y", choice = "s", pair = FALSE,
 
 one_equation <- function(estimator, response, ...) {
   fixed <- list(...)
-  function(data, terms = "x", ...) {
-    rlang::inject(estimator(on_terms(response, terms), data, !!!fixed, ...))
+  function(data, terms = "x", ..., env = globalenv()) {
+    formula <- on_terms(response, terms, env = env)
+    rlang::inject(estimator(formula, data, !!!fixed, ...))
   }
 }
 
@@ -56,17 +58,17 @@ estimators <- list(
     selection, "findInterval(y, 0:3) + 1",
     boundaries = c(-Inf, 0:3, Inf)
   ),
-  instrumented = function(data, terms = "x", ...) {
-    inst <- reformulate(c(terms, "z2"), env = globalenv())
-    two_equations(heckit, inst = inst)(data, terms, ...)
+  instrumented = function(data, terms = "x", ..., env = globalenv()) {
+    inst <- reformulate(c(terms, "z2"), env = env)
+    two_equations(heckit, inst = inst)(data, terms, ..., env = env)
   },
   type_3 = two_equations(selection, choice = "hours", type = 3),
   semiparametric = two_equations(heckit, method = "semiparametric"),
   local_iv = two_equations(mte),
   normal_mte = two_equations(mte, method = "normal"),
   spline_mte = two_equations(mte, method = "spline", link = "logit"),
-  robinson = function(data, terms = "x", ...) {
-    formula <- on_terms("y", terms)
+  robinson = function(data, terms = "x", ..., env = globalenv()) {
+    formula <- on_terms("y", terms, env = env)
     formula[[3]] <- call("|", formula[[3]], quote(z))
     robinson(formula, data, ...)
   },
@@ -74,10 +76,14 @@ estimators <- list(
     heckit_panel, id = ~person, person_effects = "independent"
   ),
   panel_two_step = two_equations(heckit_panel, id = ~person, method = "2step"),
-  schooling = function(data, terms = "x", ...) {
+  panel_periods = two_equations(
+    heckit_panel, id = ~person, time = ~ I(period > 2), method = "2step"
+  ),
+  schooling = function(data, terms = "x", ..., env = globalenv()) {
     rlang::inject(willis_rosen(
-      on_terms("s", terms, "z"), on_terms("y", terms, "a", "b", "z2"),
-      on_terms("growth", terms, "a", "b", "z2"), data, ...
+      on_terms("s", terms, "z", env = env),
+      on_terms("y", terms, "a", "b", "z2", env = env),
+      on_terms("growth", terms, "a", "b", "z2", env = env), data, ...
     ))
   },
   probit = one_equation(probit, "s"),
@@ -86,9 +92,15 @@ estimators <- list(
   truncated = one_equation(truncated_reg, "y", left = -1)
 )
 
+with_unseen_outcome <- c(
+  "two_step", "ml", "binary", "interval", "instrumented", "type_3",
+  "semiparametric", "panel_ml", "panel_two_step", "panel_periods"
+)
+
 # Runs `check(fit_to)` as one test for each estimator.
-for_estimators <- function(description, check, except = NULL) {
-  for (name in setdiff(names(estimators), except)) {
+for_estimators <- function(description, check, except = NULL,
+                           only = names(estimators)) {
+  for (name in setdiff(only, except)) {
     testthat::test_that(paste0(description, ": ", name), {
       check(estimators[[name]])
     })

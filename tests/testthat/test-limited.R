@@ -31,14 +31,34 @@ for (path in simd_paths()) {
   })
 }
 
-test_that("without limits, both are least squares", {
+test_that("with a limit out of reach, truncation is least squares", {
   plain <- lm(y ~ x + offset(low), draws)
+  fit <- truncated_reg(y ~ x + offset(low), draws, left = -1e3)
+  expect_equal(coef(fit, part = "outcome"), coef(plain))
+  expect_equal(c(logLik(fit)), c(logLik(plain)))
+  expect_equal(residuals(fit), residuals(plain))
+})
+
+test_that("limits that touch nothing are refused", {
+  expect_failure_of(truncated_reg(y ~ x, draws), "limits", "`left` or `right`")
+  expect_failure_of(censored_reg(y ~ x, draws, left = -50), "limits", "reaches")
+  # log(5) in single precision, beside a limit that is reached.
+  stored <- transform(draws, y = pmin(pmax(y, 1.60943794250488), 2))
   for (estimator in list(truncated_reg, censored_reg)) {
-    fit <- estimator(y ~ x + offset(low), draws, left = -Inf)
-    expect_equal(coef(fit, part = "outcome"), coef(plain))
-    expect_equal(c(logLik(fit)), c(logLik(plain)))
-    expect_equal(residuals(fit), residuals(plain))
+    expect_failure_of(
+      estimator(y ~ x, stored, left = log(5), right = 2), "limits", "1.60943794"
+    )
   }
+})
+
+test_that("a limit for each row is computed on new rows as it was", {
+  fit <- censored_reg(y ~ x, draws, left = draws$low)
+  expect_equal(
+    predict(fit, draws[3:1, ], type = "censored"),
+    predict(fit, type = "censored")[3:1]
+  )
+  fit <- censored_reg(y ~ x, draws, left = ave(low, x > 0))
+  expect_failure_of(predict(fit, draws[1:3, ], type = "censored"), "newdata")
 })
 
 test_that("predictions are the integrals that they stand for", {

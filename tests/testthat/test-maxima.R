@@ -14,7 +14,9 @@ greene <- function(..., data = women) {
 }
 
 test_that("a peak that fits skewness is passed over, and the fit says so", {
-  fit <- greene()
+  expect_warning(
+    fit <- greene(), "passed over", class = "selfselect_warning_maximum"
+  )
   expect_log_likelihood(fit, -1581.2577)
   modes <- likelihood_modes(fit)
   expect_equal(modes$rho, c(0.993, 1, -0.132), tolerance = 1e-3)
@@ -106,7 +108,7 @@ test_that("no climb from a grid of starts finds a higher interior peak", {
 })
 
 test_that("a subsample gives the maxima of all the rows", {
-  fit <- greene(data = women[rep(1:753, 60), ])
+  expect_warning(fit <- greene(data = women[rep(1:753, 60), ]), "passed over")
   modes <- likelihood_modes(fit)
   expect_equal(
     modes$logLik[!modes$boundary] / 60, c(-1479.6539, -1581.2577),
@@ -116,10 +118,15 @@ test_that("a subsample gives the maxima of all the rows", {
 
 test_that("a switching model is searched over both rhos", {
   both <- list(y ~ x, y ~ x)
-  fit <- selection(s ~ x, both, draw_switching(35, strength = 0))
+  expect_warning(
+    fit <- selection(s ~ x, both, draw_switching(35, strength = 0)),
+    "only 0.96 lower", class = "selfselect_warning_maximum"
+  )
   expect_log_likelihood(fit, -996.9727)
   expect_named(likelihood_modes(fit)[2:3], c("rho1", "rho2"))
-  fit <- selection(s ~ x, both, draw_switching(21, strength = 0))
+  expect_warning(
+    fit <- selection(s ~ x, both, draw_switching(21, strength = 0)), "Another"
+  )
   expect_log_likelihood(fit, -994.6637)
   shifted <- transform(draw_switching(1, 1000), x = x + 1e6)
   expect_log_likelihood(selection(s ~ x + z, both, shifted), -1822.9666)
@@ -132,4 +139,73 @@ test_that("a binary outcome's plateau is a boundary", {
     class = "selfselect_warning_boundary"
   )
   expect_false(fit$converged)
+})
+
+without_modes <- function(code) {
+  suppressWarnings(code, classes = "selfselect_warning_maximum")
+}
+
+test_that("`maximum` takes the correlations to stay near", {
+  expect_log_likelihood(greene(maximum = 0.9), -1479.6539)
+  expect_log_likelihood(without_modes(greene(maximum = -0.5)), -1581.2577)
+  expect_failure_of(greene(maximum = c(0, 0)), "argument", "1 correlation")
+  expect_failure_of(greene(maximum = 0, start = "2step"), "argument", "both")
+  expect_failure_of(greene(maximum = 0, method = "2step"), "argument", "ml")
+})
+
+test_that("a normal MTE and a panel warn of other maxima, and can take them", {
+  on <- function(...) {
+    mte(city ~ educ + unem, faminc ~ educ, women, "normal", ...)
+  }
+  expect_warning(fit <- on(), class = "selfselect_warning_maximum")
+  other <- likelihood_modes(fit)
+  other <- other[!other$chosen & !other$boundary, ][1, ]
+  moved <- without_modes(on(maximum = c(other$rho0, other$rho1)))
+  expect_log_likelihood(moved, other$logLik)
+  skip_if_not_installed("wooldridge")
+  on <- function(...) {
+    heckit_panel(
+      married ~ educ + exper + black + rur, lwage ~ educ + exper + black,
+      wooldridge::wagepan, id = ~nr, ...
+    )
+  }
+  expect_warning(fit <- on(), "passed over")
+  expect_log_likelihood(
+    on(maximum = "highest"), likelihood_modes(fit)$logLik[1]
+  )
+})
+
+test_that("whatever refits a model stays on its maximum", {
+  highest <- greene(maximum = "highest")
+  started <- greene(start = 0.99 * coef(highest))
+  for (fit in list(highest, started)) {
+    expect_gt(update(fit, ~ . + age)$rho, 0.98)
+    expect_gt(update(fit, data = women[-(1:5), ])$rho, 0.98)
+    gain <- 2 * c(logLik(fit) - logLik(update(fit, ~ . - city)))
+    expect_equal(drop1(fit, "city")["city", "Chisq"], gain)
+    call <- update(fit, ~ . - city, data = women, evaluate = FALSE)
+    expect_gt(eval(call)$rho, 0.98)
+  }
+  expect_lt(without_modes(update(highest, maximum = "auto"))$rho, 0)
+})
+
+test_that("fits on different maxima have no likelihood ratio", {
+  skip_if_not_installed("lmtest")
+  large <- without_modes(greene())
+  small <- update(greene(maximum = "highest"), ~ . - city)
+  climbed <- update(small, start = coef(small))
+  for (other in list(small, climbed)) {
+    expect_failure_of(anova(other, large), "maximum")
+    expect_failure_of(lmtest::lrtest(large, other), "maximum")
+  }
+  low <- without_modes(update(large, ~ . - city))
+  expect_failure_of(anova(low, greene(maximum = "highest")), "maximum")
+  # Without educ, this likelihood has no peak near rho = 0.
+  large <- without_modes(selection(
+    inlf ~ exper + kidslt6 + I(age^2),
+    wage ~ educ + kidsge6 + I(exper^2) + age + exper, women
+  ))
+  expect_match(
+    capture_warnings(update(large, ~ . - educ)), "no maximum near", all = FALSE
+  )
 })

@@ -98,7 +98,7 @@ test_that("update() changes either equation", {
   )
   expect_equal(
     formula(update(ml, selection = ~ . - age), part = "selection"),
-    update(works, ~ . - age)
+    update(works, ~ . - age), ignore_formula_env = TRUE
   )
   expect_equal(coef(update(two_step, method = "ml")), coef(ml))
 })
@@ -195,7 +195,7 @@ test_that("anova() takes only nested fits", {
   worked <- women[1:428, ]
   expect_failure_of(
     anova(
-      truncated_reg(hours ~ 1, worked),
+      truncated_reg(hours ~ 1, worked, left = -1),
       truncated_reg(hours ~ educ, worked, left = 0)
     ),
     "not_nested"

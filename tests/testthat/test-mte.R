@@ -35,7 +35,8 @@ test_that("polynomials and splines are least squares on the score", {
     spline = \(p) cbind(p^2, p^3, pmax(p - 0.4, 0)^3)
   )
   for (method in names(bases)) {
-    fit <- mte(treated, y ~ x + g, roy, method, knots = 0.4, restricted = ~g)
+    knots <- if (method == "spline") 0.4 else 2
+    fit <- mte(treated, y ~ x + g, roy, method, knots = knots, restricted = ~g)
     plain <- lm(y ~ x * p + g + bases[[method]](p), roy)
     expect_equal(fitted(fit), fitted(plain))
     mean_at <- \(p) unname(predict(plain, data.frame(x = 1, g = 1, p)))
@@ -174,7 +175,7 @@ test_that("models that identify nothing are refused", {
     mte(treated, y ~ x, roy, "spline", bw = 0.1), "argument", "`bw`"
   )
   expect_failure_of(
-    mte(treated, y ~ x, roy, link = "logit", estimator = "ml"), "argument",
+    mte(treated, y ~ x, roy, "normal", "logit", estimator = "ml"), "argument",
     "probit"
   )
   only_treated <- transform(roy, rare = d * (g == 1))

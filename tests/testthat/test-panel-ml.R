@@ -164,10 +164,13 @@ test_that("intervals stay in range, and nested fits compare", {
 
 test_that("the fit converges on a real panel", {
   skip_if_not_installed("wooldridge")
-  fit <- heckit_panel(
-    married ~ educ + exper + black + rur, lwage ~ educ + exper + black,
-    wooldridge::wagepan, id = ~nr
-  )
+  expect_warning(class = "selfselect_warning_maximum", {
+    fit <- heckit_panel(
+      married ~ educ + exper + black + rur, lwage ~ educ + exper + black,
+      wooldridge::wagepan, id = ~nr
+    )
+  })
   expect_true(fit$converged)
-  expect_gt(logLik(fit), logLik(update(fit, person_effects = "independent")))
+  expect_warning(apart <- update(fit, person_effects = "independent"), "passed")
+  expect_gt(logLik(fit), logLik(apart))
 })

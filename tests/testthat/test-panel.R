@@ -17,8 +17,8 @@ test_that("the two-step solves Wooldridge's moments, with their sandwich", {
   z <- z[, rep(1:5, 4)] * dummies[, rep(1:4, each = 5)]
   moments <- function(theta) {
     h <- plain_control(z %*% theta[1:20], panel$s)
-    w <- cbind(1, panel$x, means, dummies * h)
-    e <- ifelse(panel$s == 1, panel$y - w %*% theta[21:28], 0)
+    w <- cbind(1, panel$x, means, dummies[, -1], dummies * h)
+    e <- ifelse(panel$s == 1, panel$y - w %*% theta[21:31], 0)
     weights * cbind(z * h, w * e)
   }
   fit <- variants$wooldridge(panel, weights = copies, cluster = ~town)
@@ -57,6 +57,25 @@ test_that("each period's probit has its own coefficients on a factor", {
   expect_equal(
     marginal_effects(fit)$estimate, unname(coef(fit, "outcome")[2:11])
   )
+})
+
+test_that("each period has an intercept, so a trend is not selection", {
+  on <- function(outcome, data = panel) {
+    heckit_panel(s ~ x + z, outcome, data, ~id, ~year, method = "2step")
+  }
+  fit <- on(y ~ x)
+  written <- on(y ~ x + factor(year))
+  expect_equal(unname(coef(fit)), unname(coef(written)))
+  expect_equal(predict(fit, panel[9:1, ]), predict(written, panel[9:1, ]))
+  trending <- on(y ~ x, transform(panel, y = y + (year - 2000)^2))
+  expect_equal(tail(coef(trending), 4), tail(coef(fit), 4))
+  expect_output(print(on(y ~ x + year)), "its\\s+own\\s+terms")
+})
+
+test_that("only Wooldridge's estimator has his name", {
+  heading <- \(name) summary(variants[[name]](panel))$heading[[2]]
+  expect_match(heading("pooled"), "pooled")
+  expect_match(heading("wooldridge"), "Wooldridge")
 })
 
 test_that("without periods, the two-step is Heckman's, clustered by person", {
@@ -216,7 +235,7 @@ test_that("bad panels get errors that name the cause", {
   refuses("argument", "from 3 to 100", points = 1e9)
   refuses("argument", "`time` must name one", time = ~ year + town)
   refuses("argument", "`cor_effects`", start = replace(rep(0.5, 10), 10, 2))
-  refuses("argument", "need `method", method = "2step", start = 1)
+  refuses("argument", "needs `method", method = "2step", start = 1)
   refuses("cluster", "one person", transform(panel, id = 1))
   refuses("not_identified", "two selected", transform(panel, id = seq_along(x)))
   refuses(

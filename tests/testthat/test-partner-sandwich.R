@@ -56,7 +56,7 @@ test_that("vcovHC() takes sandwich's other arguments", {
 
 test_that("covariances go by the names that insight and marginaleffects use", {
   fit <- selection(works, wage, women)
-  named <- \(...) requested_covariance(fit, ...)
+  named <- \(...) vcov(with_requested_covariance(fit, ...))
   expect_equal(named("stata"), sandwich::vcovHC(fit, "HC1"))
   expect_equal(named("vcovHC", list(type = "HC1")), named("HC1"))
   expect_equal(named("KernHAC"), sandwich::kernHAC(fit))
@@ -66,7 +66,9 @@ test_that("covariances go by the names that insight and marginaleffects use", {
   for (name in c("HC3", "robust", "vcovBS", "CR2")) {
     expect_failure_of(named(name), "argument", "bootstrap_fit")
   }
-  expect_failure_of(requested_covariance(fits$two_step, "OPG"), "argument")
+  expect_failure_of(
+    with_requested_covariance(fits$two_step, "OPG"), "argument"
+  )
   expect_failure_of(covariance_for(fit, diag(2)), "argument", "11 by 11")
 })
 

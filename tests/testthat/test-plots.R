@@ -1,10 +1,10 @@
 skip_if_not_installed("ggplot2")
 
 test_that("the profile passes through the peaks", {
-  fit <- selection(
+  expect_warning(fit <- selection(
     inlf ~ age + agesq + faminc + kids + educ,
     wage ~ exper + expersq + educ + city, women
-  )
+  ), "passed over")
   curve <- ggplot2::layer_data(plot(fit), 1)
   peaks <- ggplot2::layer_data(plot(fit), 2)
   expect_equal(peaks$y, c(-1479.6539, -1581.2577), tolerance = 1e-7)

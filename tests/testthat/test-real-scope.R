@@ -43,7 +43,7 @@ for_estimators("a fit outlives changes to its data", function(fit_to) {
   rm(table)
   expect_identical(everything(fit), before)
   expect_equal(everything(unserialize(serialize(fit, NULL))), before)
-  expect_failure_of(bootstrap_fit(fit, cluster = ~person), "changed")
+  expect_failure_of(bootstrap_fit(fit, cluster = ~copies), "changed")
 })
 
 for_estimators("data and random state are left alone", function(fit_to) {

@@ -1,50 +1,24 @@
-# marginaleffects, and insight, on which it and modelsummary rely. By default
-# they would evaluate the fit's call again to find its formulas and data.
+# insight, on which marginaleffects and modelsummary rely. By default it would
+# evaluate the fit's call again to find its formulas and data.
 
-# marginaleffects accepts other packages' classes through this option.
-announce_to_marginaleffects <- function() {
-  classes <- union(getOption("marginaleffects_model_classes"), "selfselect_fit")
-  options(marginaleffects_model_classes = classes)
-}
-
-withdraw_from_marginaleffects <- function() {
-  classes <- getOption("marginaleffects_model_classes")
-  others <- setdiff(classes, "selfselect_fit")
-  options(marginaleffects_model_classes = if (length(others) > 0L) others)
-}
-
-#' @exportS3Method marginaleffects::get_coef
-get_coef.selfselect_fit <- function(model, ...) {
-  coef(model, prefix = TRUE)[!is.na(standard_errors(model))]
-}
-
-#' @exportS3Method marginaleffects::set_coef
-set_coef.selfselect_fit <- function(model, coefs, ...) {
-  model$coefficients[!is.na(standard_errors(model))] <- coefs
-  model
-}
-
-#' @exportS3Method marginaleffects::get_vcov
-get_vcov.selfselect_fit <- function(model, vcov = NULL, ...) {
-  if (isFALSE(vcov)) {
-    return(NULL)
-  }
-  known <- !is.na(standard_errors(model))
-  covariance <- covariance_for(model, requested_covariance(model, vcov))
-  covariance[known, known, drop = FALSE]
-}
-
-# `vcov` as these packages take it: TRUE, clusters, a function or the name of
-# one in sandwich, or the matrix. NULL stands for the fit's own.
-requested_covariance <- function(fit, vcov, vcov_args = NULL, ...) {
+# The fit with the covariance that these packages ask for: TRUE or NULL for its
+# own, clusters, a function or the name of one in sandwich, or the matrix.
+with_requested_covariance <- function(fit, vcov, vcov_args = NULL, ...) {
   if (inherits(vcov, "formula")) {
-    return(sandwich::vcovCL(fit, cluster = vcov))
+    return(with_clusters_of(fit, vcov))
   }
   if (is.character(vcov)) vcov <- named_estimator(fit, vcov)
-  if (is.function(vcov)) {
-    return(do.call(vcov, c(list(fit), vcov_args)))
-  }
-  if (!isTRUE(vcov)) vcov
+  if (is.function(vcov)) vcov <- do.call(vcov, c(list(fit), vcov_args))
+  with_covariance(fit, if (!isTRUE(vcov)) vcov)
+}
+
+with_clusters_of <- function(fit, formula) {
+  cluster <- rlang::new_quosure(bare(formula), environment(formula))
+  clusters_after_fit(fit, cluster) # No row may drop out.
+  suppressWarnings(
+    refit(fit, list(cluster = cluster), environment(formula)),
+    "selfselect_warning"
+  )
 }
 
 named_estimator <- function(fit, name) {
@@ -66,22 +40,6 @@ named_estimator <- function(fit, name) {
   estimators[[found]]
 }
 
-#' @exportS3Method marginaleffects::get_predict
-get_predict.selfselect_fit <- function(model, newdata = NULL, type = NULL,
-                                       ...) {
-  # It asks for "response" when the user names no type.
-  if (identical(type, "response") && !type %in% prediction_types(model)) {
-    type <- NULL
-  }
-  values <- as.matrix(predict(model, newdata, type = type))
-  rows <- rep(newdata[["rowid"]] %||% seq_len(nrow(values)), ncol(values))
-  result <- data.frame(rowid = rows, estimate = c(values))
-  if (ncol(values) > 1L) {
-    result$group <- rep(colnames(values), each = nrow(values))
-  }
-  result
-}
-
 # marginaleffects::hypotheses() joins these columns, as in `outcome_educ`, and
 # takes the rows to be those of get_coef().
 #' @exportS3Method insight::get_parameters
@@ -98,7 +56,7 @@ get_parameters.selfselect_fit <- function(x, component = "all", ...) {
 #' @exportS3Method insight::get_varcov
 get_varcov.selfselect_fit <- function(x, vcov = NULL, ...) {
   names <- table_names(x)
-  covariance <- covariance_for(x, requested_covariance(x, vcov, ...))
+  covariance <- with_requested_covariance(x, vcov, ...)$vcov
   dimnames(covariance) <- list(names, names)
   covariance[estimated_positions(x), estimated_positions(x), drop = FALSE]
 }
@@ -106,7 +64,8 @@ get_varcov.selfselect_fit <- function(x, vcov = NULL, ...) {
 #' @exportS3Method insight::get_data
 get_data.selfselect_fit <- function(x, ...) {
   sample <- x$sample
-  columns <- as.list(sample[["data"]])
+  columns <- as.list(.subset(find_data(x, globalenv())$data, TRUE))
+  columns <- Filter(\(x) NROW(x) == sample$data_size, columns)
   if (!is.null(sample$data_rows)) {
     columns <- lapply(columns, take_rows, sample$data_rows)
   }
@@ -119,4 +78,38 @@ find_predictors.selfselect_fit <- function(x, flatten = FALSE, ...) {
   inputs <- lapply(x$sample$equations, \(eq) regressor_inputs(eq$terms))
   names <- intersect(unlist(inputs), names(x$sample$columns))
   if (flatten) names else list(conditional = names)
+}
+
+# A treatment is a regressor too, so only the outcomes count.
+#' @exportS3Method insight::find_response
+find_response.selfselect_fit <- function(x, ...) {
+  equations <- x$sample$equations[part_equations(x, NULL)]
+  unique(unlist(lapply(equations, \(equation) response_inputs(equation$terms))))
+}
+
+# marginaleffects keeps, and resamples, only the columns that these name.
+#' @exportS3Method insight::find_formula
+find_formula.selfselect_fit <- function(x, ...) {
+  sample <- x$sample
+  main <- part_equations(x, NULL)[[1L]]
+  formulas <- lapply(sample$equations, \(equation) formula(equation$terms))
+  others <- setdiff(names(sample$columns), unlist(lapply(formulas, all.vars)))
+  structure(
+    c(
+      list(conditional = formulas[[main]]), formulas[names(formulas) != main],
+      if (length(others) > 0L) {
+        list(instruments = sum_of_names(others, baseenv()))
+      }
+    ),
+    class = c("insight_formula", "list")
+  )
+}
+
+#' @exportS3Method insight::get_call
+get_call.selfselect_fit <- function(x) {
+  if (!is_resampled_by_marginaleffects()) {
+    return(x$call)
+  }
+  changes <- list(subset = rlang::quo(NULL))
+  qualified(printed_call(x, changes, NULL))
 }

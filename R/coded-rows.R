@@ -1,0 +1,55 @@
+# Where an outcome is not seen, its regressors may hold a code such as -99 in
+# place of a missing value. Estimation never reads them, but an average over
+# everyone would.
+
+# Whether each row holds such a code in one of the named equations' inputs. It
+# warns if any does.
+coded_rows <- function(sample, names) {
+  everywhere <- Filter(\(x) x$regime == both_regimes, sample$equations)
+  vouched <- unlist(lapply(everywhere, \(x) regressor_inputs(x$terms)))
+  is_coded <- FALSE
+  for (name in names(sample$columns)) {
+    regimes <- unique(unlist(lapply(sample$equations, function(equation) {
+      if (name %in% regressor_inputs(equation$terms)) equation$regime
+    })))
+    is_used <- any(vapply(
+      sample$equations[names], \(x) name %in% regressor_inputs(x$terms), NA
+    ))
+    if (!is_used || name %in% vouched || length(regimes) != 1L) next
+    is_coded <- is_coded | holds_code(name, regimes, sample)
+  }
+  is_coded
+}
+
+holds_code <- function(name, regime, sample) {
+  x <- unclass(sample$columns[[name]])
+  if (!is.numeric(x) || !is.null(dim(x)) || !is.null(levels(x))) {
+    return(FALSE)
+  }
+  is_unseen <- is_in(sample, 1L - regime) & !is.na(x)
+  seen <- cpp_range(x, keep_rows(sample, is_in(sample, regime)))
+  codes <- likely_codes(x[is_unseen], seen)
+  if (length(codes) == 0L) {
+    return(FALSE)
+  }
+  is_coded <- is_unseen & x %in% codes
+  caution("code", phrase(c(
+    "`%s` is %s in %d rows with `%s` = %s, which looks like a code for a",
+    "missing value. It is taken as one."
+  ), name, list_values(sort(codes), last = "or"), sum(is_coded),
+  sample$equations[[1L]]$label, sample$levels[[2L - regime]]))
+  is_coded
+}
+
+# One value in all the rows; or a whole number outside the range `seen` that is
+# far outside it, negative where nothing else is, or like 99 and 9998.
+likely_codes <- function(values, seen) {
+  if (length(values) >= 10L && all(values == values[[1L]])) {
+    return(values[[1L]])
+  }
+  outside <- unique(values[values < seen[[1L]] | values > seen[[2L]]])
+  outside <- outside[outside == round(outside)]
+  is_far <- pmax(seen[[1L]] - outside, outside - seen[[2L]]) > diff(seen)
+  is_nines <- grepl("^-?9+[6-9]$", sprintf("%.0f", outside))
+  outside[is_far | is_nines | outside < 0 & seen[[1L]] >= 0]
+}

@@ -1,0 +1,132 @@
+# Wald tests. A statistic is NA if the covariance cannot support it.
+
+# Tests that the estimable coefficients at these positions are 0, as
+# c(statistic, df).
+wald_test <- function(fit, positions) {
+  known <- !is.na(diag(fit$vcov))
+  positions <- positions[if (any(known)) known[positions] else TRUE]
+  if (length(positions) == 0L) {
+    return(NULL)
+  }
+  statistic <- restriction_statistic(
+    fit, fit$coefficients[positions], linear_part(fit, positions)$jacobian,
+    fit$vcov[positions, positions, drop = FALSE]
+  )
+  c(statistic, length(positions))
+}
+
+# For the `gap` in some restrictions, with a row of `gradient` for each. Their
+# `covariance` may be given, to save a product.
+restriction_statistic <- function(fit, gap, gradient, covariance = NULL) {
+  if (length(gap) > most_restrictions(fit)) {
+    return(NA_real_)
+  }
+  parts <- known_covariance(fit)
+  if (!is.null(parts$bread) || is.null(covariance)) {
+    through <- through_bread(gradient, parts)
+    covariance <- multiply(multiply(through, parts$meat), t(through))
+  }
+  if (!is.null(fit$cluster_counts) &&
+    !clusters_move(fit, gradient, covariance)) {
+    return(NA_real_)
+  }
+  if (is.null(parts$bread)) {
+    wald_statistic(gap, covariance)
+  } else {
+    joint_statistic(gap, gradient, parts)
+  }
+}
+
+# The scores of G clusters sum to 0, and so span G - 1 directions. A test must
+# leave one of those to judge by. The same holds for bootstrap replicates.
+most_restrictions <- function(fit) {
+  max(min(fit$cluster_counts, nrow(fit$bootstrap$replicates), Inf) - 2, 1)
+}
+
+# Whether the clusters' scores move every combination of the restrictions, as
+# the rows' do. Those of a cluster's own dummy sum to 0 within it, and leave
+# only rounding. A `covariance` that is far from singular settles the matter.
+clusters_move <- function(fit, gradient, covariance) {
+  if (!isTRUE(all(diag(covariance) > 0))) {
+    return(FALSE)
+  }
+  if (least_eigenvalue(cov2cor(covariance)) > 1e-9) {
+    return(TRUE)
+  }
+  own <- known_covariance(fit)
+  if (is.null(own$bread)) {
+    return(FALSE)
+  }
+  sample <- replace(fit$sample, "vcov", "robust")
+  by_row <- rerun(fit, covariance_request(sample))$sandwich
+  shown <- seq_len(ncol(gradient)) <= nrow(by_row$bread)
+  root <- gradient[, shown, drop = FALSE] %*% by_row$bread %*%
+    square_root(by_row$meat)
+  whitened <- backsolve(
+    qr.R(qr(t(root), tol = 0)), through_bread(gradient, own), transpose = TRUE
+  )
+  least_eigenvalue(whitened %*% tcrossprod(own$meat, whitened)) > 1e-8
+}
+
+least_eigenvalue <- function(x) {
+  if (all(is.finite(x))) {
+    min(eigen(x, TRUE, only.values = TRUE)$values)
+  } else {
+    -Inf
+  }
+}
+
+# The Wald statistic for estimates that have these gradients.
+joint_statistic <- function(estimate, gradient, covariance) {
+  gradient <- through_bread(gradient, covariance)
+  is_regular <- nrow(gradient) <= ncol(gradient) && !anyNA(covariance$meat) &&
+    isTRUE(all(rowSums(gradient^2) > 0))
+  if (!is_regular) {
+    return(NA_real_)
+  }
+  spread <- sqrt(abs(diag(covariance$meat)))
+  spread[spread == 0] <- 1
+  parts <- qr(t(gradient) * spread, tol = 0)
+  if (any(diag(qr.R(parts)) == 0)) {
+    return(NA_real_)
+  }
+  basis <- qr.Q(parts) / spread
+  wald_statistic(
+    backsolve(qr.R(parts), estimate, transpose = TRUE),
+    crossprod(basis, covariance$meat %*% basis)
+  )
+}
+
+wald_statistic <- function(estimate, vcov) {
+  scale <- sqrt(pmax(diag(vcov), 0))
+  if (!isTRUE(all(scale > 0))) {
+    return(NA_real_)
+  }
+  z <- estimate / scale
+  # Two-way clustering can leave it with a negative direction.
+  root <- quietly(chol(vcov / tcrossprod(scale)))
+  if (is.null(root) || min(diag(root))^2 < 1e-13) {
+    return(NA_real_)
+  }
+  sum(backsolve(root, z, transpose = TRUE)^2)
+}
+
+fail_restrictions <- function(fit, count) {
+  fail("restrictions", "%s.", describe_unsupported(fit, count))
+}
+
+describe_unsupported <- function(fit, count) {
+  if (is.null(fit$cluster_counts) && count <= most_restrictions(fit)) {
+    return(phrase("The covariance of the %d restrictions is singular", count))
+  }
+  if (is.null(fit$cluster_counts) ||
+    isTRUE(nrow(fit$bootstrap$replicates) < count + 2)) {
+    return(
+      phrase("There are too few replicates to test %d restrictions", count)
+    )
+  }
+  phrase(c(
+    "The %.0f clusters cannot support a test of these %d restrictions: there",
+    "are too many, or they concern dummies for the clusters"
+  ), min(fit$cluster_counts), count)
+}

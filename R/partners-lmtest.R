@@ -1,0 +1,110 @@
+# lmtest. It finds coefficients by name, so it gets unique names.
+
+with_unique_names <- function(fit) {
+  if (!inherits(fit, "selfselect_fit")) {
+    return(fit)
+  }
+  fit$layout$name <- table_names(fit)
+  fit$layout$prefix[] <- ""
+  fit
+}
+
+#' @exportS3Method lmtest::coeftest
+coeftest.selfselect_fit <- function(x, vcov. = NULL, df = NULL, ...,
+                                    save = FALSE) {
+  covariance <- unname(covariance_for(x, vcov., ...))
+  df <- df %||% test_df(x)
+  table <- lmtest::coeftest.default(with_unique_names(x), covariance, df)
+  structure(table, object = if (check_flag(save)) x)
+}
+
+#' @exportS3Method lmtest::coefci
+coefci.selfselect_fit <- function(x, parm = NULL, level = 0.95, vcov. = NULL,
+                                  df = NULL, ...) {
+  covariance <- unname(covariance_for(x, vcov., ...))
+  if (!is.null(parm)) parm <- locate_coefficients(x, parm)
+  df <- df %||% test_df(x)
+  lmtest::coefci.default(with_unique_names(x), parm, level, covariance, df)
+}
+
+#' @exportS3Method lmtest::waldtest
+waldtest.selfselect_fit <- function(object, ..., vcov = NULL,
+                                    test = c("Chisq", "F"), name = NULL) {
+  fits <- compared_fits(object, list(...), parent.frame())
+  # lmtest lays out the table. It would invert a covariance that may be
+  # singular, or too ill-conditioned, so the statistics are ours.
+  identity <- \(fit) diag(length(estimated_positions(fit)))
+  renamed <- lapply(fits, with_unique_names)
+  table <- do.call(
+    lmtest::waldtest.default,
+    c(renamed, list(vcov = identity, test = test, name = name))
+  )
+  statistics <- Map(function(a, b) {
+    if (free_parameters(a) > free_parameters(b)) {
+      nested_test(b, with_covariance(a, vcov), FALSE)
+    } else {
+      nested_test(a, with_covariance(b, vcov), FALSE)
+    }
+  }, fits[-length(fits)], fits[-1L])
+  if (!is.null(table[["F"]]) && is.finite(reference_df(object))) {
+    table$Res.Df <- reference_df(object)
+  }
+  least <- pmin(table$Res.Df[-1L], table$Res.Df[-length(fits)])
+  with_statistics(table, vapply(statistics, `[[`, 1, 1L), least)
+}
+
+# A table of lmtest's or car's, with these Wald statistics after its first row.
+with_statistics <- function(table, statistics, residual_df) {
+  df <- abs(table$Df[-1L])
+  if (is.null(table[["F"]])) {
+    table$Chisq[-1L] <- statistics
+    table[["Pr(>Chisq)"]][-1L] <- pchisq(statistics, df, lower.tail = FALSE)
+  } else {
+    table[["F"]][-1L] <- statistics / df
+    table[["Pr(>F)"]][-1L] <- pf(
+      statistics / df, df, residual_df, lower.tail = FALSE
+    )
+  }
+  table
+}
+
+#' @exportS3Method lmtest::lrtest
+lrtest.selfselect_fit <- function(object, ..., name = NULL) {
+  check_allows_lr(object)
+  fits <- compared_fits(object, list(...), parent.frame())
+  ours <- Filter(\(fit) inherits(fit, "selfselect_fit"), fits)
+  lapply(ours, check_allows_lr)
+  Map(function(a, b) {
+    if (free_parameters(a) > free_parameters(b)) {
+      check_same_maximum(b, a)
+    } else {
+      check_same_maximum(a, b)
+    }
+  }, ours[-length(ours)], ours[-1L])
+  do.call(lmtest::lrtest.default, c(fits, list(name = name)))
+}
+
+compared_fits <- function(fit, changes, where) {
+  if (length(changes) == 0L) changes <- list(. ~ 1)
+  fits <- list(fit)
+  for (change in changes) {
+    fits <- c(fits, list(changed_fit(fits[[length(fits)]], change, where)))
+  }
+  fits
+}
+
+# lmtest gives the next model as a fit, a change of formula, or terms to drop.
+changed_fit <- function(fit, change, where) {
+  labels <- attr(terms(fit), "term.labels")
+  if (is.numeric(change)) change <- labels[change]
+  if (is.character(change)) {
+    if (length(change) == 0L || !all(change %in% labels)) {
+      fail("argument", "The terms to drop must be in %s.", list_names(labels))
+    }
+    change <- as.formula(paste(c(". ~ .", change), collapse = " - "))
+  }
+  if (!inherits(change, "formula")) {
+    return(change)
+  }
+  on_same_rows(fit, change, where)
+}

@@ -1,0 +1,67 @@
+# What the methods for other packages share.
+
+# Some of their functions are not generic. Left alone they would return a wrong
+# number, so the methods that they call must know who is asking.
+
+# The package whose code is running in `frame`; "" for a script's.
+calling_package <- function(frame) {
+  top <- top_of(frame)
+  if (isNamespace(top)) unname(getNamespaceName(top)) else ""
+}
+
+# The innermost running one of these functions of a package, as its `name` and
+# `frame`. NULL if none is running.
+running <- function(package, names) {
+  if (!isNamespaceLoaded(package)) {
+    return(NULL)
+  }
+  functions <- mget(names, asNamespace(package), ifnotfound = list(NULL))
+  for (k in rev(seq_len(sys.nframe()))) {
+    is_it <- vapply(functions, identical, NA, sys.function(k))
+    if (any(is_it)) {
+      return(list(name = names[is_it][[1L]], frame = sys.frame(k)))
+    }
+  }
+}
+
+# These find coefficients by name, and would take the first of two.
+finds_by_name <- function(frame) {
+  package <- calling_package(frame)
+  package %in% c("car", "mitml", "multcomp") ||
+    package == "stats" && !is.null(running("stats", "confint.default"))
+}
+
+# A covariance from sandwich lacks the aliased coefficients, and one from
+# marginaleffects all that have no standard error; this restores them.
+covariance_for <- function(fit, covariance, ...) {
+  if (is.function(covariance)) covariance <- covariance(fit, ...)
+  full <- vcov(fit, prefix = TRUE)
+  if (is.null(covariance)) {
+    return(full)
+  }
+  subsets <- list(
+    seq_len(nrow(full)), estimated_positions(fit), which(!is.na(diag(full)))
+  )
+  fits <- \(kept) identical(dim(covariance), rep(length(kept), 2L))
+  kept <- Find(fits, subsets) %||% fail(
+    "argument", "The covariance must be a %d by %d matrix.",
+    nrow(full), nrow(full)
+  )
+  full[kept, kept] <- as.matrix(covariance)
+  full
+}
+
+# The fit with another covariance, if one is given.
+with_covariance <- function(fit, covariance) {
+  if (!is.null(covariance)) {
+    fit$vcov <- covariance_for(fit, covariance)
+    fit$bootstrap <- fit$sandwich <- NULL
+    fit$has_given_covariance <- TRUE
+  }
+  fit
+}
+
+# The degrees of freedom of t and F tests, as in summary().
+test_df <- function(fit) {
+  reference_df(fit, df.residual(fit))
+}
