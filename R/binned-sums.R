@@ -48,7 +48,7 @@ row_mean <- function(x, sample) {
 
 # The sample with only these of its rows in use.
 keep_rows <- function(sample, kept) {
-  sample$regime[!kept] <- NA_integer_
+  if (!isTRUE(kept)) sample$regime[!kept] <- NA_integer_
   sample
 }
 

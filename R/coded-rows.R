@@ -5,18 +5,14 @@
 # Whether each row holds such a code in one of the named equations' inputs. It
 # warns if any does.
 coded_rows <- function(sample, names) {
-  everywhere <- Filter(\(x) x$regime == both_regimes, sample$equations)
-  vouched <- unlist(lapply(everywhere, \(x) regressor_inputs(x$terms)))
+  inputs <- lapply(sample$equations, \(x) regressor_inputs(x$terms))
+  regimes <- vapply(sample$equations, `[[`, 1L, "regime")
   is_coded <- FALSE
-  for (name in names(sample$columns)) {
-    regimes <- unique(unlist(lapply(sample$equations, function(equation) {
-      if (name %in% regressor_inputs(equation$terms)) equation$regime
-    })))
-    is_used <- any(vapply(
-      sample$equations[names], \(x) name %in% regressor_inputs(x$terms), NA
-    ))
-    if (!is_used || name %in% vouched || length(regimes) != 1L) next
-    is_coded <- is_coded | holds_code(name, regimes, sample)
+  for (name in intersect(unlist(inputs[names]), names(sample$columns))) {
+    read_in <- unique(regimes[vapply(inputs, \(x) name %in% x, NA)])
+    if (length(read_in) == 1L && read_in != both_regimes) {
+      is_coded <- is_coded | holds_code(name, read_in, sample)
+    }
   }
   is_coded
 }

@@ -115,12 +115,14 @@ is_near <- function(x, y) {
 curve_ties <- function(x) {
   ties <- list()
   spreads <- colSums((x - rep(colMeans(x), each = nrow(x)))^2)
-  for (j in which(apply(x, 2L, \(a) length(unique(a)) >= 8L))) {
+  for (j in seq_len(ncol(x))) {
     a <- x[, j]
-    centred <- a - mean(a)
+    if (length(unique.default(a)) < 8L) next
+    centred <- a - sum(a) / length(a)
     basis <- cbind(1, centred, centred^2, if (all(a > 0)) log(a))
     fit <- .lm.fit(basis, x)
-    for (k in setdiff(which(colSums(fit$residuals^2) < 1e-9 * spreads), j)) {
+    is_curve <- .colSums(fit$residuals^2, nrow(x), ncol(x)) < 1e-9 * spreads
+    for (k in which(replace(is_curve, j, FALSE))) {
       ties <- c(
         ties, list(curve_tie(basis, x[, k], mean(a), colnames(x)[c(j, k)]))
       )

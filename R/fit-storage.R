@@ -25,13 +25,15 @@ kept_sample <- function(sample) {
 
 # Labels can hold what the rows that were left out had.
 without_other_rows <- function(sample) {
-  is_factor <- vapply(sample$columns, is.factor, NA)
-  for (name in setdiff(names(which(is_factor)), coded_inputs(sample))) {
+  factors <- names(which(vapply(sample$columns, is.factor, NA)))
+  for (
+    name in if (length(factors) > 0L) setdiff(factors, coded_inputs(sample))
+  ) {
     sample$columns[[name]] <- without_unused_levels(
       sample$columns[[name]], sample
     )
   }
-  for (name in intersect(c("id", "time"), names(sample$panel))) {
+  for (name in panel_keys(sample)) {
     groups <- key_groups(sample, name)
     rows <- tally_groups(groups$of_row, groups$count, sample["regime"])$rows
     sample$panel[[name]]$values[rows == 0L] <- NA
@@ -64,12 +66,16 @@ equation_paths <- function(sample) {
 }
 
 terms_paths <- function(sample) {
-  keys <- intersect(c("id", "time"), names(sample$panel))
+  keys <- panel_keys(sample)
   c(
     lapply(equation_paths(sample), c, "terms"),
     lapply(keys, \(name) c("panel", name, "terms")),
     lapply(names(sample$limits), \(name) c("limits", name))
   )
+}
+
+panel_keys <- function(sample) {
+  c("id", "time")[c("id", "time") %in% names(sample$panel)]
 }
 
 all_terms <- function(sample) {
@@ -146,10 +152,14 @@ without_workspace <- function(sample) {
     terms <- sample[[path]]
     calls <- attr(terms, "predvars")
     env <- environment(terms)
-    needed <- c(
-      sample$constants[names(sample$constants) %in% all.vars(calls)],
-      own_functions(setdiff(all.names(calls)[-1L], names(sample$columns)), env)
-    )
+    names <- all.names(calls)[-1L]
+    names <- names[!names %in% names(sample$columns)]
+    needed <- if (length(names) > 0L) {
+      c(
+        sample$constants[names(sample$constants) %in% names],
+        own_functions(unique(names), env)
+      )
+    }
     environment(sample[[path]]) <- if (length(needed) > 0L) {
       list2env(needed, parent = top_of(env))
     } else {
