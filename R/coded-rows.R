@@ -37,15 +37,16 @@ holds_code <- function(name, regime, sample) {
   is_coded
 }
 
-# One value in all the rows; or a whole number outside the range `seen` that is
-# far outside it, negative where nothing else is, or like 99 and 9998.
+# One value in all the rows; or a whole or repeated number outside the range
+# `seen` that is far outside it, negative where nothing else is, or like 99,
+# 9998 and 99.99.
 likely_codes <- function(values, seen) {
   if (length(values) >= 10L && all(values == values[[1L]])) {
     return(values[[1L]])
   }
-  outside <- unique(values[values < seen[[1L]] | values > seen[[2L]]])
-  outside <- outside[outside == round(outside)]
+  outside <- values[values < seen[[1L]] | values > seen[[2L]]]
+  outside <- unique(outside[outside == round(outside) | duplicated(outside)])
   is_far <- pmax(seen[[1L]] - outside, outside - seen[[2L]]) > diff(seen)
-  is_nines <- grepl("^-?9+[6-9]$", sprintf("%.0f", outside))
+  is_nines <- grepl("^-?9[9.]*[6-9]$", sprintf("%.7g", outside))
   outside[is_far | is_nines | outside < 0 & seen[[1L]] >= 0]
 }

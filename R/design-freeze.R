@@ -13,7 +13,8 @@ elementwise <- c(
 # Whether the call is sure to treat each row alone.
 is_elementwise <- function(call, sample, env) {
   if (is.name(call)) {
-    return(length(sample$constants[[as.character(call)]]) <= 1L)
+    name <- as.character(call)
+    return(length(sample$constants[[name]]) <= 1L && !name %in% sample$tables)
   }
   if (!is.call(call)) {
     return(length(call) == 1L)
@@ -130,7 +131,10 @@ value_beside_fit <- function(call, terms, known, columns, sample, size) {
   forward <- seq_len(length(own) + size)
   evaluate <- function(rows) {
     inputs <- c(lapply(joined, take_rows, rows), sample$constants)
-    value <- quietly(eval(call, inputs, environment(terms)))
+    value <- tryCatch(
+      suppressWarnings(eval(call, inputs, environment(terms))),
+      error = \(e) if (inherits(e, "selfselect_error_unsaved")) stop(e)
+    )
     if (is.atomic(value) && NROW(value) == length(rows)) value
   }
   first <- evaluate(forward)

@@ -19,7 +19,7 @@ read_inputs <- function(calls, data, env) {
 }
 
 # Replaces each smallest part of the call that reads a column from one of the
-# `tables`, and from nothing in `data`, by a name that it defines in `found`.
+# `tables`, and no plain column of `data`, by a name that it defines in `found`.
 name_table_columns <- function(call, tables, data, found) {
   reads_table <- \(call) is.call(call) && any(free_names(call) %in% tables)
   if (!reads_table(call)) {
@@ -29,7 +29,8 @@ name_table_columns <- function(call, tables, data, found) {
   for (k in which(vapply(as.list(call), reads_table, NA))) {
     inner[[k]] <- name_table_columns(call[[k]], tables, data, found)
   }
-  is_outside <- reads_table(inner) && !any(free_names(call) %in% names(data))
+  is_outside <- reads_table(inner) &&
+    !any(free_names(call) %in% setdiff(names(data), tables))
   value <- if (is_outside) quietly(eval(inner, found))
   if (is.null(value) || !is.atomic(value)) {
     return(inner)
@@ -67,7 +68,23 @@ find_inputs <- function(names, data, env) {
   for (k in seq_along(inputs)) {
     if (is.object(inputs[[k]])) inputs[[k]] <- decode_import(inputs[[k]])
   }
-  inputs
+  # A tibble's column can carry identifiers as its names.
+  is_named <- vapply(inputs, \(x) is.atomic(x) && !is.null(names(x)), NA)
+  is_named <- is_named & names(inputs) %in% names[is_column]
+  replace(inputs, is_named, lapply(inputs[is_named], unname))
+}
+
+# Those of a sample's columns that `data` has. One such as `dates$mon` is read
+# from a column that is itself a table or a list.
+columns_in <- function(data, sample) {
+  columns <- find_inputs(names(sample$columns), data, emptyenv())
+  for (name in setdiff(names(sample$columns), names(columns))) {
+    call <- quietly(str2lang(name))
+    if (is.call(call) && all(free_names(call) %in% names(data))) {
+      columns[[name]] <- decode_import(quietly(eval(call, data, baseenv())))
+    }
+  }
+  columns
 }
 
 # Columns whose stored numbers are not their values. They are decoded before

@@ -77,10 +77,14 @@ limited_sample <- function(family, formula, data, limits, options) {
 own_limit <- function(sample, side) {
   terms <- sample$limits[[side]]
   if (is.null(terms)) {
-    sample$equations$outcome[[c(left = "lower", right = "upper")[[side]]]]
+    fitted_limit(sample, side)
   } else {
     rlang::new_quosure(attr(terms, "predvars")[[2L]], environment(terms))
   }
+}
+
+fitted_limit <- function(sample, side) {
+  sample$equations$outcome[[c(left = "lower", right = "upper")[[side]]]]
 }
 
 # Either model is least squares if its limits touch nothing.

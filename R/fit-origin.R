@@ -43,16 +43,13 @@ row_quosures <- function(fit, env) {
 find_data <- function(fit, env, wanted = NULL) {
   sample <- sample_of(fit)
   home <- home_of(fit, env)
-  quosures <- row_quosures(fit, env)
   named <- named_data(fit, env)
   kept <- origin_of(fit)$data %||% sample$saved_data
   candidates <- c(named, list(kept)[!is.null(kept) || is.null(fit$call$data)])
-  tables <- lapply(candidates, with_model_columns, sample, home)
+  tables <- lapply(candidates, with_model_columns, sample, home, wanted)
   is_found <- !vapply(tables, is.null, NA)
   matches <- is_found
-  matches[is_found] <- vapply(
-    tables[is_found], reproduces, NA, sample, quosures
-  )
+  matches[is_found] <- vapply(tables[is_found], reproduces, NA, sample)
   is_current <- is_found & seq_along(tables) <= length(named)
   is_changed <- any(is_found) &&
     !any(matches[if (any(is_current)) is_current else TRUE])
@@ -73,9 +70,11 @@ find_data <- function(fit, env, wanted = NULL) {
 named_data <- function(fit, env) {
   expression <- fit$call$data
   origin <- origin_of(fit)
+  # In `tables[[k]]`, `k` has probably moved on.
   is_lookup <- all(
     all.names(expression) %in% c("$", "[[", "::", all.vars(expression))
-  )
+  ) && (length(free_names(expression)) == 1L ||
+    rlang::is_call(expression, "::"))
   if (is.null(expression) || !is_lookup && !is.null(origin)) {
     return(list())
   }
@@ -99,14 +98,14 @@ restore_seed <- function(seed) {
 
 # The data as a plain data frame, with any of the model's columns that come from
 # the workspace. NULL if one cannot be found.
-with_model_columns <- function(data, sample, env) {
+with_model_columns <- function(data, sample, env, wanted) {
   if (is.environment(data)) {
     env <- data
-    data <- NULL
+    data <- mget(intersect(wanted, names(data)), data)
   }
   columns <- as.list(.subset(data, TRUE))
   for (name in setdiff(names(sample$columns), names(columns))) {
-    value <- get0(name, env) %||% quietly(eval(str2lang(name), env))
+    value <- get0(name, env) %||% quietly(eval(str2lang(name), columns, env))
     if (is.null(value) || !is.atomic(value)) {
       return(NULL)
     }
@@ -119,8 +118,8 @@ with_model_columns <- function(data, sample, env) {
   )
 }
 
-# Whether the data, with these row arguments, give the sample's rows.
-reproduces <- function(data, sample, quosures) {
+# Whether the data have the sample's values, in its rows.
+reproduces <- function(data, sample) {
   columns <- find_inputs(names(sample$columns), data, emptyenv())
   if (any(vapply(columns, NROW, 1L) != sample$data_size)) {
     return(FALSE)
@@ -129,35 +128,46 @@ reproduces <- function(data, sample, quosures) {
   has_same_gaps <- is.null(sample$missing_counts) || identical(
     count_missing(columns, rows[sample$na_action]), sample$missing_counts
   )
-  has_same_gaps && has_fitted_values(columns, sample, sample$data_rows) &&
-    isTRUE(quietly(has_fitted_options(data, sample, quosures)))
+  has_same_gaps && has_fitted_values(columns, sample, sample$data_rows)
 }
 
-has_fitted_options <- function(data, sample, quosures) {
-  value <- function(name) {
-    evaluate_argument(quosures[[name]] %||% rlang::quo(NULL), data, name)
-  }
+# For each row argument, whether it still gives what was fitted: NA if it cannot
+# be evaluated. One such as `sample(n, 100)` leaves the random state alone.
+still_holds <- function(quosures, data, sample) {
+  seed <- globalenv()$.Random.seed
+  on.exit(restore_seed(seed))
+  names <- setNames(nm = setdiff(names(quosures), c("id", "time")))
+  vapply(names, function(name) {
+    quietly(gives_fitted(name, quosures[[name]], data, sample)) %||% NA
+  }, NA)
+}
+
+gives_fitted <- function(name, quosure, data, sample) {
   rows <- sample$data_rows %||% seq_len(sample$size)
   used <- which(!is.na(sample$regime))
-  subset <- value("subset")
-  is_same_subset <- is.null(subset) ||
-    identical(
-      subset_rows(subset, sample$data_size, attr(data, "row.names")), rows
-    )
-  shares <- \(weights) if (length(weights) > 0L) weights / sum(weights)
-  if (sample$weight_type == "frequency") shares <- identity
+  value <- evaluate_argument(quosure, data, name)
+  shares <- \(weights) as.double(weights / sum(weights))
+  if (sample$weight_type == "frequency") shares <- as.double
   groups <- function(clusters, rows) {
     lapply(unname(clusters), \(x) group_numbers(x[rows]))
   }
-  is_same_subset &&
-    is_same_column(
-      as.double(shares(weights_from(value("weights"), data)[rows[used]])),
-      as.double(shares(sample$weights[used]))
-    ) &&
-    (is.null(value("cluster")) || identical(
-      groups(clusters_from(quosures$cluster, data), rows[used]),
+  on_rows <- \(x, rows) if (length(x) > 1L) x[rows] else x
+  is.null(value) || switch(name,
+    subset = identical(
+      subset_rows(value, sample$data_size, attr(data, "row.names")), rows
+    ),
+    weights = is_same_column(
+      shares(weights_from(value, data)[rows[used]]),
+      shares(sample$weights[used] %||% rep(1, length(used)))
+    ),
+    cluster = identical(
+      groups(clusters_from(quosure, data), rows[used]),
       groups(sample$clusters, used)
-    ))
+    ),
+    is_same_column(
+      on_rows(value, rows[used]), on_rows(fitted_limit(sample, name), used)
+    )
+  )
 }
 
 # The columns that the fit kept, in their rows of the data.

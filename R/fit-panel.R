@@ -29,10 +29,11 @@
 #' @section Two steps:
 #' With `time`, there is a probit for each period, and then least squares with
 #' an intercept and a Mills ratio for each. If the outcome's formula has a term
-#' that varies only over time, it gets no such intercepts. This is Wooldridge's
-#' estimator if `effects = "mundlak"`. Without `time`, it is Heckman's two steps
-#' on the pooled rows. Either allows any dependence over time, and needs only
-#' the selection error to be normal.
+#' that varies only over time, other than a period's dummy, it gets a warning
+#' and no such intercepts. This is Wooldridge's estimator if
+#' `effects = "mundlak"`. Without `time`, it is Heckman's two steps on the
+#' pooled rows. Either allows any dependence over time, and needs only the
+#' selection error to be normal.
 #'
 #' Standard errors are always clustered, by person unless `cluster` is given,
 #' and account for the probits. The probits are in units of the whole error
@@ -175,7 +176,8 @@ fit_panel_two_step <- function(sample, model, controls, call) {
   layout$positions$mills <- unname(layout$errors)
   layout$parts$outcome <- c(layout$positions$outcome, layout$positions$mills)
   result <- run_panel(sample, model, controls, covariance_request(sample))
-  result$notes <- c(certain_periods_note(sample$panel), own_trend_note(sample))
+  result$notes <- certain_periods_note(sample$panel)
+  result$problems <- c(result$problems, trend = own_trend_note(sample))
   new_fit(result, sample, layout, call, panel_class, model)
 }
 

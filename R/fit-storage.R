@@ -40,6 +40,10 @@ without_other_rows <- function(sample) {
   }
   if (!is.null(sample$na_action)) {
     sample$missing_counts <- count_missing(sample$columns, sample$na_action)
+    lacks <- \(...) anyNA(lapply(c(...), .subset, sample$na_action), TRUE)
+    sample$incomplete <- c("weights", "cluster")[
+      c(lacks(list(sample$weights)), lacks(sample$clusters))
+    ]
   }
   sample
 }
@@ -47,7 +51,17 @@ without_other_rows <- function(sample) {
 # The inputs of terms such as as.integer(f), to which every level matters.
 coded_inputs <- function(sample) {
   calls <- unlist(lapply(all_terms(sample), \(x) as.list(attr(x, "variables"))))
-  unlist(lapply(Filter(Negate(is_plain_call), calls), all.vars))
+  unlist(lapply(Filter(Negate(is_plain_call), calls), read_by_code))
+}
+
+read_by_code <- function(call) {
+  if (!is.call(call)) {
+    return(all.vars(call))
+  }
+  parts <- as.list(call)[-1L]
+  by_label <- c("==", "!=", "%in%", "is.na", "ave", "as.character", "paste")
+  if (rlang::is_call(call, by_label)) parts <- Filter(is.call, parts)
+  unlist(lapply(parts, read_by_code))
 }
 
 count_missing <- function(columns, rows) {
@@ -144,66 +158,6 @@ sample_of <- function(fit) {
     ), list_names(names(shared)[which(is_changed)[[1L]]]))
   }
   sample
-}
-
-# A formula's environment holds all that was near when it was written.
-without_workspace <- function(sample) {
-  for (path in terms_paths(sample)) {
-    terms <- sample[[path]]
-    calls <- attr(terms, "predvars")
-    env <- environment(terms)
-    names <- all.names(calls)[-1L]
-    names <- names[!names %in% names(sample$columns)]
-    needed <- if (length(names) > 0L) {
-      c(
-        sample$constants[names(sample$constants) %in% names],
-        own_functions(unique(names), env)
-      )
-    }
-    environment(sample[[path]]) <- if (length(needed) > 0L) {
-      list2env(needed, parent = top_of(env))
-    } else {
-      top_of(env)
-    }
-  }
-  sample
-}
-
-# The workspace or the package that an environment lies in.
-top_of <- function(env) {
-  topenv(env, matchThisEnv = NULL)
-}
-
-# The functions of these names that no package will provide later.
-own_functions <- function(names, env) {
-  found <- mget(names, env, "function", list(NULL), inherits = TRUE)
-  usual <- mget(names, top_of(env), "function", list(NULL), inherits = TRUE)
-  is_own <- vapply(found, is_users, NA) | !mapply(identical, found, usual)
-  lapply(found[as.logical(is_own)], detached, new.env())
-}
-
-# A function without its script's text, and with only the local objects that it
-# refers to. `seen` ends any recursion.
-detached <- function(f, seen) {
-  if (!is_users(f)) {
-    return(f)
-  }
-  env <- environment(f)
-  if (identical(env, top_of(env))) {
-    return(utils::removeSource(f))
-  }
-  address <- rlang::obj_address(f)
-  if (is.null(seen[[address]])) {
-    own <- new.env(parent = top_of(env))
-    seen[[address]] <- `environment<-`(utils::removeSource(f), own)
-    for (name in codetools::findGlobals(f)) {
-      value <- quietly(get0(name, env))
-      if (!identical(value, get0(name, own))) {
-        own[[name]] <- detached(value, seen)
-      }
-    }
-  }
-  seen[[address]]
 }
 
 # The stored sample, in the present format.

@@ -7,9 +7,10 @@
 #'
 #' Replicates run in C++ across threads, each starting from the fit's
 #' estimates. A likelihood's replicates therefore stay with the maximum that the
-#' fit chose. A replicate fails if it does not converge, or if it cannot
-#' estimate some coefficient, as when it misses a rare factor level. Failures
-#' are left out, and reported in a warning and in the printed fit.
+#' fit chose, if they have it; a warning counts any that end at another. A
+#' replicate fails if it does not converge, or if it cannot estimate some
+#' coefficient, as when it misses a rare factor level. Failures are left out,
+#' and reported in a warning and in the printed fit.
 #'
 #' If most of the first 20 replicates lose a coefficient, as they do with a
 #' dummy for each cluster, no row or cluster is left out of any. Each instead
@@ -54,9 +55,15 @@ bootstrap_fit <- function(fit, reps = 999, cluster = NULL, seed = NULL,
   if (check_fit(fit)$status != "converged") {
     fail("convergence", "A fit that has not converged cannot be bootstrapped.")
   }
-  clusters <- resampled_clusters(fit, enquo(cluster))
-  request <- bootstrap_request(fit, clusters, seed)
+  cluster <- enquo(cluster)
   run <- if (engine == "threads") run_in_batches else run_on_futures
+  fit <- resampled(fit, reps, resampled_clusters(fit, cluster), seed, run)
+  fit$bootstrap$argument <- printable(rlang::quo_squash(cluster), "cluster")
+  fit
+}
+
+resampled <- function(fit, reps, clusters, seed, run = run_in_batches) {
+  request <- bootstrap_request(fit, clusters, seed)
   numbers <- seq_len(reps)
   batches <- run_in_batches(fit, request, utils::head(numbers, 20L))
   if (mostly_lose_coefficients(collect_replicates(batches, fit))) {
@@ -72,7 +79,50 @@ bootstrap_fit <- function(fit, reps = 999, cluster = NULL, seed = NULL,
   )
   draws$groups <- clusters
   fit$cluster_counts <- request$clusters$present
-  with_replicates(fit, draws)
+  note_strays(with_replicates(fit, draws))
+}
+
+# Bootstraps `new`, which is `old` with some arguments `changed`, as `old` was.
+bootstrap_like <- function(new, old, changed, env) {
+  if (new$status != "converged") {
+    return(new)
+  }
+  draws <- old$bootstrap
+  has_same_rows <- !"data" %in% changed &&
+    all(data_rows_used(new$sample) %in% data_rows_used(old$sample))
+  clusters <- if (has_same_rows && !is.null(draws$groups)) {
+    lapply(draws$groups, function(numbers) {
+      on_sample_rows(on_data_rows(numbers, old$sample), "cluster", new$sample)
+    })
+  } else {
+    resampled_clusters(new, rlang::new_quosure(draws$argument, env))
+  }
+  if (is.null(clusters) && !is.null(draws$cluster)) {
+    fail("cluster", "Update the fit first, and then bootstrap it.")
+  }
+  new <- resampled(new, draws$reps, clusters, draws$seed)
+  new$bootstrap$argument <- draws$argument
+  new
+}
+
+# A resample may have no maximum near the fit's, and then climbs to a rival.
+note_strays <- function(fit) {
+  rhos <- if (!is.null(fit$modes)) interior_rhos(fit$modes)
+  if (NROW(rhos) < 2L || !all(colnames(rhos) %in% names(fit$layout$errors))) {
+    return(fit)
+  }
+  drawn <- fit$bootstrap$replicates[, fit$layout$errors[colnames(rhos)]]
+  gap <- \(rho) colSums((t(as.matrix(drawn)) - rho)^2)
+  strays <- sum(apply(apply(rhos, 1L, gap), 1L, min) < gap(chosen_rho(fit)))
+  if (strays > 0L) {
+    note <- phrase(c(
+      "%d of %d replicates ended nearer another maximum of the likelihood.",
+      "The errors and intervals include them."
+    ), strays, NROW(drawn))
+    fit$notes <- c(fit$notes, bootstrap = note)
+    caution("maximum", note)
+  }
+  fit
 }
 
 # As when there is a dummy for each cluster.

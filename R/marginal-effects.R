@@ -8,14 +8,17 @@
 #' `I(kids > 0)` or `sqrt(kids)`, rises by one. Any other number is
 #' differentiated.
 #'
-#' A column that the data show to be a product, a quadratic or a logarithm of
-#' other regressors, such as `expersq`, moves with them and has no effect of its
-#' own. An effect that rests on a coefficient that was not estimated is `NA`.
+#' A stored column such as `expersq` moves with its sources, and has no effect
+#' of its own, if the data show it to be a power up to the fourth, a logarithm,
+#' a square root, an inverse or an `asinh()` of another regressor, alone or
+#' times a third. Any other column that only rises or falls with a regressor
+#' gets a warning. Terms that are computed in the formula need no such guess. An
+#' effect that rests on a coefficient that was not estimated is `NA`.
 #'
 #' Where an outcome is not seen, its regressors may hold codes. One value in all
-#' such rows is taken to be missing, with a warning. So is a whole number beyond
-#' the range that is seen, if it is far beyond, negative where no other is, or
-#' like 99. Rows given in `newdata` are taken as they are.
+#' such rows is taken to be missing, with a warning. So is a whole or repeated
+#' number beyond the range that is seen, if it is far beyond, negative where no
+#' other is, or like 99 or 999.8. Rows given in `newdata` are taken as they are.
 #'
 #' Standard errors come from the delta method and the fit's covariance, and take
 #' the covariates as fixed. After [bootstrap_fit()], the intervals are
@@ -52,6 +55,7 @@ marginal_effects <- function(fit, type = NULL, newdata = NULL, variables = NULL,
   )
   job <- effects_job(with_curve_parameters(fit), types[[type]], newdata)
   variables <- affecting_variables(job, variables)
+  warn_suspect_ties(job$data$ties(), variables)
   effects <- variable_effects(variables, job)
   contrasts <- lapply(effects, `[[`, "contrasts")
   targets <- job$targets
@@ -73,7 +77,8 @@ marginal_effects <- function(fit, type = NULL, newdata = NULL, variables = NULL,
     column = if (job$type == "conditional" && length(targets) == 1L) {
       names(targets)
     },
-    ties = describe_ties(job$ties)
+    ties = describe_ties(job$ties),
+    regimes = if (length(targets) > 1L) describe_regimes(fit)
   )
 }
 
@@ -88,9 +93,10 @@ print.selfselect_effects <- function(x, ...) {
     table$type <- NULL
   }
   print(table, ...)
-  if (length(attr(x, "ties")) > 0L) {
-    print_notes(paste0(listing(attr(x, "ties")), "."))
-  }
+  ties <- attr(x, "ties")
+  print_notes(
+    c(if (length(ties) > 0L) paste0(listing(ties), "."), attr(x, "regimes"))
+  )
   invisible(x)
 }
 
@@ -193,7 +199,8 @@ affecting_variables <- function(job, wanted) {
   sample <- job$fit$sample
   names <- intersect(job$inputs, names(sample$columns))
   if (job$type == "conditional" && identical(job$fit$tobitType, "treatment")) {
-    names <- setdiff(names, treatment_columns(sample)) # It is the condition.
+    # The treatment is the condition.
+    names <- setdiff(names, treatment_columns(sample, job$ties))
   }
   # robinson_curve() gives the slopes of the nonparametric variables.
   names <- setdiff(

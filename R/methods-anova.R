@@ -94,6 +94,12 @@ nested_test <- function(a, b, use_lr) {
   is_nested <- all(estimated(a) %in% estimated(b)) &&
     identical(offsets(a), offsets(b)) ||
     use_lr && spans(b$sample, a$sample)
+  if (df > 0 && !is_nested && spans(b$sample, a$sample)) {
+    fail("not_nested", c(
+      "A Wald test needs the smaller fit's terms among the larger's. Write",
+      "them alike, as in `x + I(x^2)` for `poly(x, 2)`."
+    ))
+  }
   if (df == 0 || !is_nested) {
     fail("not_nested", "The smaller fit is not a special case of the larger.")
   }

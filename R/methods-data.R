@@ -63,6 +63,7 @@ weights.selfselect_fit <- function(object, ...) {
 #' @export
 model.frame.selfselect_fit <- function(formula, ...) {
   check_unused()
+  check_not_least_squares(parent.frame())
   sample_frame(sample_of(formula))
 }
 

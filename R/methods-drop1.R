@@ -22,9 +22,11 @@
 drop1.selfselect_fit <- function(object, scope, test = c("Chisq", "none"),
                                  k = 2, scale = 0, trace = FALSE, ...) {
   check_unused()
-  if (missing(scope)) scope <- drop.scope(terms(object))
+  equations <- object$sample$equations[part_equations(object, NULL)]
+  each <- \(f) unique(unlist(lapply(equations, \(x) f(x$terms))))
+  if (missing(scope)) scope <- as.character(each(drop.scope))
   if (!is.character(scope)) scope <- labels(scope_terms(object, scope))
-  unknown <- setdiff(scope, labels(object))
+  unknown <- setdiff(scope, each(labels))
   if (length(unknown) > 0L) {
     fail(
       "argument", "The outcome equation has no term %s.", list_names(unknown)
@@ -54,7 +56,8 @@ single_terms <- function(fit, scope, sign, test, k, scale, env) {
   has_tests <- check_choice(test, c("Chisq", "none")) == "Chisq"
   others <- lapply(scope, function(label) {
     on_same_rows(
-      fit, as.formula(sprintf(". ~ . %s (%s)", sign, label), env), env
+      fit, as.formula(sprintf(". ~ . %s (%s)", sign, label), env), env,
+      resamples = sign == "+"
     )
   })
   fits <- c(list(fit), others)
@@ -79,12 +82,12 @@ single_terms <- function(fit, scope, sign, test, k, scale, env) {
 }
 
 # The fit with a change of formula, and no row that it had dropped.
-on_same_rows <- function(fit, change, env) {
+on_same_rows <- function(fit, change, env, resamples = TRUE) {
   changes <- rlang::rep_named(main_formulas(fit), list(as_change(change, env)))
   if (!is.null(fit$sample$na_action)) {
     changes$subset <- rlang::quo(!!data_rows_used(fit$sample))
   }
-  refit(fit, changes, env)
+  refit(fit, changes, env, resamples)
 }
 
 has_criteria <- function(fit) {

@@ -18,16 +18,19 @@
 #' @section Updating a fit:
 #' `update()` changes the outcome equation if given one formula, and any
 #' equation by name: `update(fit, selection = ~ . + age)`. It stays on the fit's
-#' maximum of the likelihood.
+#' maximum of the likelihood. A bootstrapped fit is bootstrapped again, unless
+#' `vcov` or `cluster` changes.
 #'
 #' Unless `data` is given, it uses the values that were fitted, whether or not
 #' they are still in the workspace, and warns if they have changed there. A new
 #' variable is looked up in the data, whose other columns must still match.
 #'
-#' @section What a fit keeps:
-#' A fit keeps the model's own variables in the rows that it used, the rows'
-#' names, and any function of yours that its formulas call. It keeps no other
-#' column, no environment, and of the clusters only their numbers.
+#' @section What a saved fit holds:
+#' A fit keeps the model's own variables in the rows that it used, a panel's
+#' `id` among them; the rows' names; and the constants and functions of yours
+#' that its formulas need. It keeps no other column, and of the clusters only
+#' their numbers. A table that a formula refers to, such as another model with
+#' its data, is not saved: after [readRDS()] it must be in the workspace.
 #'
 #' Beyond 20,000 rows, a fit that uses every row of a data frame shares its
 #' columns instead of copying them. If they are then sorted or edited in place,

@@ -72,20 +72,42 @@ data_given <- function(fit, data, choice) {
     return(data)
   }
   sample <- fit$sample
+  treatment <- treatment_columns(sample, data$ties())
+  check_no_hidden_product(sample, c(treatment, names(data$ties())))
   example <- rep(first_row(sample, choice), data$size)
-  data$with(
-    lapply(sample$columns[treatment_columns(sample)], take_rows, example)
-  )
+  data$with(lapply(sample$columns[treatment], take_rows, example))
+}
+
+# A regressor that is 0 throughout one regime, beyond chance, changes with the
+# treatment in a way that the data do not show.
+check_no_hidden_product <- function(sample, known) {
+  inputs <- lapply(sample$equations, \(x) regressor_inputs(x$terms))
+  names <- setdiff(inputs$outcome, c(inputs$selection, known))
+  early <- spread_rows(seq_len(sample$size), 200L)
+  for (name in intersect(names, names(sample$columns))) {
+    x <- sample$columns[[name]]
+    if (is_category(x) || is.matrix(x)) next
+    regimes_of <- \(rows) na.omit(sample$regime[rows][.subset(x, rows) != 0])
+    if (length(unique(regimes_of(early))) > 1L) next
+    regimes <- regimes_of(TRUE)
+    share <- mean(sample$regime == regimes[1L], na.rm = TRUE)
+    if (length(unique(regimes)) == 1L && share^length(regimes) < 1e-6) {
+      fail("variable", c(
+        "`%s` is 0 wherever %s, so it changes with the treatment. Write it in",
+        "the formula, as an interaction with `%s`."
+      ), name, regime_names(sample)[[2L - regimes[[1L]]]],
+      sample$equations$selection$label)
+    }
+  }
 }
 
 # The columns that define the treatment, and any that only code it anew.
-treatment_columns <- function(sample) {
-  used <- intersect(
-    regressor_inputs(sample$equations$outcome$terms), names(sample$columns)
-  )
+treatment_columns <- function(sample, ties) {
+  inputs <- regressor_inputs(sample$equations$outcome$terms)
+  sources <- unlist(lapply(ties[names(ties) %in% inputs], tie_sources, ties))
+  used <- intersect(c(inputs, sources), names(sample$columns))
   tables <- intersect(
-    regressor_inputs(sample$equations$outcome$terms),
-    names(Filter(is.list, c(sample$columns, sample$constants)))
+    inputs, c(names(Filter(is.list, sample$constants)), sample$tables)
   )
   if (length(tables) > 0L) {
     fail("variable", c(

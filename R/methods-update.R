@@ -44,7 +44,9 @@ qualified <- function(call) {
   call
 }
 
-refit <- function(fit, changes, env) {
+# A bootstrapped fit is bootstrapped again, unless `resamples` is FALSE or the
+# changes ask for other errors.
+refit <- function(fit, changes, env, resamples = TRUE) {
   values <- changed_values(fit, changes, env)
   call <- printed_call(fit, changes, values)
   arguments <- as.list(call)[-1L]
@@ -53,8 +55,13 @@ refit <- function(fit, changes, env) {
   is_row <- names(changes) %in% row_arguments
   arguments[names(changes)[is_row]] <- changes[is_row]
   formulas <- intersect(names(arguments), formula_arguments)
+  is_resample <- !is.null(attr(values[["data"]], "selfselect_recipes"))
+  kept <- kept_objects(fit)
+  if ("data" %in% names(changes) && !is_resample) {
+    kept <- kept[!vapply(names(kept), exists, NA, home_of(fit, env))]
+  }
   arguments[formulas] <- lapply(formulas, function(name) {
-    in_scope(arguments[[name]], values[[name]], fit, env)
+    eval(arguments[[name]], list2env(kept, scope_of(values[[name]], fit, env)))
   })
   given <- arguments[names(arguments) %in% row_arguments]
   if ("data" %in% names(changes)) {
@@ -67,7 +74,10 @@ refit <- function(fit, changes, env) {
   if (!inherits(new, "selfselect_fit")) {
     return(new)
   }
-  as_update_of(new, fit, call, given, !"data" %in% names(changes), env)
+  new <- as_update_of(new, fit, call, given, !"data" %in% names(changes), env)
+  resamples <- resamples && !is.null(fit$bootstrap) && !is_resample &&
+    !any(c("vcov", "cluster") %in% names(changes))
+  if (resamples) bootstrap_like(new, fit, names(changes), env) else new
 }
 
 # The values of the changes, but for those that are evaluated in the data.
@@ -87,7 +97,7 @@ printed_call <- function(fit, changes, values) {
       as_setting(values[[name]], name)
     }
   }
-  call <- without_stale_settings(as.call(arguments), names(changes))
+  call <- without_stale_settings(as.call(arguments), names(changes), fit$method)
   if (stays_on_maximum(fit, call, names(changes))) {
     if (any(names(changes) %in% formula_arguments)) call$start <- NULL
     if (is.null(call$start)) call$maximum <- signif(chosen_rho(fit), 4L)
@@ -106,15 +116,18 @@ present_call <- function(fit) {
 }
 
 # Settings that belong to one method do not follow the fit to another.
-without_stale_settings <- function(call, changed) {
-  if (any(c("method", "estimator") %in% changed)) {
+without_stale_settings <- function(call, changed, method = "") {
+  if ("method" %in% changed && !identical(call$method, method)) {
     settings <- c(
       "start", "maximum", "finalHessian", "points", "add_points", "bw",
       "person_effects", "bw_residual", "bw_curve", "kernel", "knots",
       "estimator", if (identical(call$method, "normal")) "degree"
     )
   } else {
-    settings <- c("start", "maximum")[any(c("start", "maximum") %in% changed)]
+    settings <- c("start", "maximum")[
+      any(c("start", "maximum") %in% changed) ||
+        identical(call$estimator, "2step")
+    ]
   }
   call[intersect(names(call), setdiff(settings, changed))] <- NULL
   call
@@ -156,119 +169,18 @@ merged_formula <- function(old, new) {
   whole
 }
 
-# A bare formula as an object. Its constants and functions are those that were
-# fitted; any new name is looked up where the `change` was written.
-in_scope <- function(formula, change, fit, env) {
+# Where a refit's formula looks for names: any in the `change` where that was
+# written, and the rest where the fit's formulas were.
+scope_of <- function(change, fit, env) {
   scope <- new.env(parent = home_of(fit, env))
-  sample <- fit$sample
   for (new in Filter(rlang::is_formula, c(change))) {
-    names <- setdiff(all.names(new), names(sample$columns))
+    names <- setdiff(all.names(new), names(fit$sample$columns))
     objects <- lapply(
       setNames(nm = names), \(x) quietly(get0(x, environment(new)))
     )
     list2env(Filter(Negate(is.null), objects[!startsWith(names, "..")]), scope)
   }
-  for (terms in all_terms(sample)) {
-    kept <- environment(terms)
-    if (fit$format_version > 1L && !identical(kept, top_of(kept))) {
-      list2env(as.list(kept, all.names = TRUE), scope)
-    }
-  }
-  eval(formula, list2env(sample$constants, scope))
-}
-
-refit_same_data <- function(fit, estimator, arguments, later, env) {
-  later <- Filter(rlang::is_formula, unlist(later))
-  objects <- unlist(unname(lapply(later, later_names)), FALSE)
-  found <- find_data(fit, env, names(objects))
-  check_later(objects, found)
-  changed <- c(found$changed, sprintf("`%s`", changed_constants(fit, env)))
-  if (length(changed) > 0L) {
-    caution("changed", phrase(c(
-      "The fitted values are used, although %s has changed since. Fit again,",
-      "or give `data`, to use the new ones."
-    ), listing(changed)))
-  }
-  arguments$data <- found$data
-  if (found$is_own) arguments <- with_own_rows(arguments, fit, names(later))
-  new <- eval(qualified(as.call(c(estimator, arguments))), env)
-  if (found$is_own && inherits(new, "selfselect_fit")) {
-    check_recomputed(new, fit)
-    if (!"subset" %in% names(later)) check_gaps_kept(new, fit)
-  }
-  new
-}
-
-changed_constants <- function(fit, env) {
-  constants <- fit$sample$constants
-  now <- find_inputs(names(constants), NULL, home_of(fit, env))
-  names(now)[!mapply(identical, now, constants[names(now)]) %in% c(TRUE, NULL)]
-}
-
-# The row arguments, from what the fit kept.
-with_own_rows <- function(arguments, fit, changed) {
-  sample <- fit$sample
-  rows <- if ("subset" %in% changed) {
-    rlang::quo_get_expr(arguments$subset %||% rlang::quo(NULL))
-  }
-  is_within <- is.numeric(rows) && all(rows %in% sample$data_rows)
-  if ("subset" %in% changed && !is.null(sample$data_rows) && !is_within) {
-    fail("changed", "The fit kept only its `subset`. Give `data` for another.")
-  }
-  kept <- setdiff(names(arguments), changed)
-  if ("subset" %in% kept) arguments["subset"] <- list(sample$data_rows)
-  if ("weights" %in% kept && !is.null(sample$weights)) {
-    arguments$weights <- on_data_rows(sample$weights, sample)
-  }
-  if ("cluster" %in% kept) {
-    clusters <- lapply(sample$clusters, on_data_rows, sample)
-    names(clusters) <- gsub("`", "", names(clusters), fixed = TRUE)
-    arguments$cluster <- sum_of_names(names(clusters), list2env(clusters))
-  }
-  for (side in intersect(kept, c("left", "right"))) {
-    arguments[[side]] <- own_limit(sample, side)
-  }
-  for (key in intersect(kept, names(sample$panel))) {
-    arguments[[key]] <- formula(sample$panel[[key]]$terms)
-  }
-  arguments
-}
-
-# Without the rows that the fit left out, a term such as rank(x) comes out
-# differently.
-check_recomputed <- function(new, old) {
-  rows <- intersect(data_rows_used(new$sample), data_rows_used(old$sample))
-  variables <- function(sample) {
-    frame <- sample_frame(sample)
-    lapply(
-      frame[names(frame) != "(weights)"], take_rows,
-      match(rows, data_rows_used(sample))
-    )
-  }
-  before <- variables(old$sample)
-  after <- variables(new$sample)
-  for (label in intersect(names(before), names(after))) {
-    if (!is_same_column(before[[label]], after[[label]])) {
-      fail(
-        "changed", "`%s` needs all the rows of the data. Give `data`.", label
-      )
-    }
-  }
-}
-
-# Dropping a variable would have brought back the rows that lacked it.
-check_gaps_kept <- function(new, old) {
-  gaps <- names(which(old$sample$missing_counts > 0L))
-  if (!all(gaps %in% names(new$sample$columns))) {
-    caution("changed", phrase(
-      "The rows that lacked %s were not kept, so they stay out. Give `data`.",
-      list_names(setdiff(gaps, names(new$sample$columns)), last = "or")
-    ))
-  }
-}
-
-data_rows_used <- function(sample) {
-  (sample$data_rows %||% seq_len(sample$size))[!is.na(sample$regime)]
+  scope
 }
 
 # Gives a refit the call, and the origin, that the user would expect of it.

@@ -153,7 +153,7 @@ policy_data <- function(model, newdata) {
       "newdata", "`newdata` must have the rows of the data that were fitted."
     )
   }
-  changes <- find_inputs(names(sample$columns), newdata, emptyenv())
+  changes <- columns_in(newdata, sample)
   if (!is.null(rows)) changes <- lapply(changes, take_rows, rows)
   check_only_instruments(changes, sample)
   data <- fit_data(fit)

@@ -62,18 +62,21 @@ with_term <- function(equation, columns) {
 }
 
 # A Mills ratio for each period would take up any trend in the outcome, so each
-# period gets an intercept, unless the formula has its own terms for time. The
-# result has a lookup for each; a period without an outcome is unknown.
+# period that has no dummy gets an intercept, unless the formula has some other
+# term for time. The result has a lookup for each; a period without an outcome
+# is unknown.
 period_intercepts <- function(sample) {
   outcome <- sample$equations$outcome
   seen <- keep_rows(sample, is_in(sample, selected))
   columns <- means_by_person(outcome, seen, "time")
-  if (any(vapply(columns, \(x) x$varies_between && !x$varies_within, NA))) {
+  own <- Filter(\(x) x$varies_between && !x$varies_within, columns)
+  marked <- lapply(own, \(x) which(x$means != 0))
+  if (any(lengths(marked) != 1L)) {
     return(NULL)
   }
   time <- sample$panel$time
   has_rows <- tally_key(sample, "time", selected)$rows > 0L
-  periods <- which(has_rows)
+  periods <- setdiff(which(has_rows), unlist(marked))
   if (has_intercept(outcome)) periods <- periods[-1L]
   lookups <- lapply(periods, function(period) {
     ifelse(has_rows, as.double(seq_along(has_rows) == period), NA)

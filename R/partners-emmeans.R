@@ -19,7 +19,11 @@ one_equation <- function(fit, part) {
 #' @exportS3Method emmeans::recover_data
 recover_data.selfselect_fit <- function(object, part = NULL, data = NULL,
                                         params = NULL, ...) {
-  name <- one_equation(object, part)
+  # emmeans hides an error, but raises any text that it gets back.
+  name <- tryCatch(one_equation(object, part), selfselect_error = identity)
+  if (!is.character(name)) {
+    return(conditionMessage(name))
+  }
   sample <- sample_of(object)
   terms <- sample$equations[[name]]$terms
   rows <- rows_in(informing_sample(object, name))
@@ -64,8 +68,18 @@ emm_basis.selfselect_fit <- function(object, trms, xlev, grid, part = NULL,
     X = x, bhat = estimates, V = covariance,
     nbasis = if (is.null(nulls)) matrix(NA) else qr.Q(qr(nulls)),
     dffun = \(k, dfargs) dfargs$df, dfargs = list(df = test_df(object)),
-    misc = link_labels(object, name)
+    misc = c(link_labels(object, name), initMesg = whose_index(object, name))
   )
+}
+
+whose_index <- function(fit, name) {
+  if (name == "selection") {
+    return(NULL)
+  }
+  if (inherits(fit, "selfselect_mte")) {
+    return("These are for the untreated outcome")
+  }
+  if (inherits(fit, "selfselect_limited")) "These are for the latent outcome"
 }
 
 # Lets `type = "response"` turn an index into a probability.

@@ -61,6 +61,15 @@ get_varcov.selfselect_fit <- function(x, vcov = NULL, ...) {
   covariance[estimated_positions(x), estimated_positions(x), drop = FALSE]
 }
 
+#' @exportS3Method insight::get_df
+get_df.selfselect_fit <- function(x, type = "residual", ...) {
+  if (identical(type, "model")) {
+    free_parameters(x)
+  } else {
+    if (identical(type, "normal")) Inf else test_df(x)
+  }
+}
+
 #' @exportS3Method insight::get_data
 get_data.selfselect_fit <- function(x, ...) {
   sample <- x$sample

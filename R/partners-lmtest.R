@@ -108,3 +108,19 @@ changed_fit <- function(fit, change, where) {
   }
   on_same_rows(fit, change, where)
 }
+
+# lmtest's tests of residuals take a model's variables and run least squares.
+check_not_least_squares <- function(frame) {
+  test <- if (calling_package(frame) == "lmtest") {
+    running("lmtest", c(
+      "bgtest", "bptest", "coxtest", "dwtest", "encomptest", "gqtest",
+      "harvtest", "hmctest", "jtest", "petest", "raintest", "resettest"
+    ))
+  }
+  if (!is.null(test)) {
+    fail(
+      "unsupported", "%s() is a test for least squares. See diagnostics().",
+      test$name
+    )
+  }
+}

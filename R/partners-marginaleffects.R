@@ -76,6 +76,7 @@ get_vcov.selfselect_fit <- function(model, vcov = NULL, type = NULL, ...) {
   positions <- moving_positions(model)
   curve <- seq_len(length(names) - length(positions))
   model <- with_requested_covariance(model, vcov)
+  check_joint_test(model, setNames(positions, names[seq_along(positions)]))
   if (length(curve) > 0L && isTRUE(model$has_given_covariance)) {
     fail("argument", c(
       "That covariance leaves out the fit's curve. Give `vcov` a formula of",
@@ -91,6 +92,15 @@ get_vcov.selfselect_fit <- function(model, vcov = NULL, type = NULL, ...) {
   }
   kept <- c(positions, length(model$coefficients) + curve)
   structure(covariance[kept, kept, drop = FALSE], dimnames = list(names, names))
+}
+
+# hypotheses(joint = ) inverts the covariance unchecked.
+check_joint_test <- function(fit, positions) {
+  tested <- running("marginaleffects", "joint_test")$frame$joint_index
+  tested <- positions[tested]
+  if (length(tested) > 0L && !anyNA(tested) && anyNA(wald_test(fit, tested))) {
+    fail_restrictions(fit, length(tested))
+  }
 }
 
 #' @exportS3Method marginaleffects::get_predict

@@ -56,9 +56,15 @@ model_parameters.selfselect_fit <- function(model, ci = 0.95, vcov = NULL,
                                             ...) {
   check_unused()
   check_choice(ci_method %||% "wald", "wald", "ci_method")
+  given <- model
   model <- with_requested_covariance(model, vcov, vcov_args)
   level <- ci %||% 0.95
-  effects <- if (!isTRUE(model$has_given_covariance)) effect_rows(model, level)
+  # Another covariance leaves out the curve, and so the effects' errors.
+  is_given <- isTRUE(model$has_given_covariance)
+  effects <- effect_rows(if (is_given) given else model, level)
+  if (is_given && !is.null(effects)) {
+    effects[setdiff(names(effects), c("term", "component", "estimate"))] <- NA
+  }
   terms <- table_terms(model, effects, level)
   table <- data.frame(
     Parameter = c(table_names(model), effects$term),
@@ -79,6 +85,11 @@ model_parameters.selfselect_fit <- function(model, ci = 0.95, vcov = NULL,
     table[!is.na(terms$estimate) & matches(keep) & !is_dropped, ],
     class = c("parameters_model", "data.frame"), ci = ci
   )
+}
+
+#' @exportS3Method parameters::standardize_parameters
+standardize_parameters.selfselect_fit <- function(model, ...) {
+  fail("unsupported", "Standardise in the formula, as in `scale(x)`.")
 }
 
 # texreg's generic is S4, so its methods are set when it loads.

@@ -16,7 +16,7 @@ fit_data <- function(fit, newdata = NULL) {
       newdata, class = "data.frame", row.names = seq_len(size)
     )
   }
-  columns <- find_inputs(names(sample$columns), newdata, emptyenv())
+  columns <- columns_in(newdata, sample)
   Map(check_size, columns, names(columns), nrow(newdata))
   row_names <- attr(newdata, "row.names")
   c(other_data(sample, columns, nrow(newdata)), list(

@@ -39,9 +39,10 @@ or the clusters, must be independent draws.
 \details{
 Replicates run in C++ across threads, each starting from the fit's
 estimates. A likelihood's replicates therefore stay with the maximum that the
-fit chose. A replicate fails if it does not converge, or if it cannot
-estimate some coefficient, as when it misses a rare factor level. Failures
-are left out, and reported in a warning and in the printed fit.
+fit chose, if they have it; a warning counts any that end at another. A
+replicate fails if it does not converge, or if it cannot estimate some
+coefficient, as when it misses a rare factor level. Failures are left out,
+and reported in a warning and in the printed fit.
 
 If most of the first 20 replicates lose a coefficient, as they do with a
 dummy for each cluster, no row or cluster is left out of any. Each instead

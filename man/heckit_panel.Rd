@@ -109,10 +109,11 @@ the others' take it as known.
 
 With \code{time}, there is a probit for each period, and then least squares with
 an intercept and a Mills ratio for each. If the outcome's formula has a term
-that varies only over time, it gets no such intercepts. This is Wooldridge's
-estimator if \code{effects = "mundlak"}. Without \code{time}, it is Heckman's two steps
-on the pooled rows. Either allows any dependence over time, and needs only
-the selection error to be normal.
+that varies only over time, other than a period's dummy, it gets a warning
+and no such intercepts. This is Wooldridge's estimator if
+\code{effects = "mundlak"}. Without \code{time}, it is Heckman's two steps on the
+pooled rows. Either allows any dependence over time, and needs only the
+selection error to be normal.
 
 Standard errors are always clustered, by person unless \code{cluster} is given,
 and account for the probits. The probits are in units of the whole error

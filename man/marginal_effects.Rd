@@ -45,14 +45,17 @@ the others. A number whose terms have no derivative at the data, as in
 \code{I(kids > 0)} or \code{sqrt(kids)}, rises by one. Any other number is
 differentiated.
 
-A column that the data show to be a product, a quadratic or a logarithm of
-other regressors, such as \code{expersq}, moves with them and has no effect of its
-own. An effect that rests on a coefficient that was not estimated is \code{NA}.
+A stored column such as \code{expersq} moves with its sources, and has no effect
+of its own, if the data show it to be a power up to the fourth, a logarithm,
+a square root, an inverse or an \code{asinh()} of another regressor, alone or
+times a third. Any other column that only rises or falls with a regressor
+gets a warning. Terms that are computed in the formula need no such guess. An
+effect that rests on a coefficient that was not estimated is \code{NA}.
 
 Where an outcome is not seen, its regressors may hold codes. One value in all
-such rows is taken to be missing, with a warning. So is a whole number beyond
-the range that is seen, if it is far beyond, negative where no other is, or
-like 99. Rows given in \code{newdata} are taken as they are.
+such rows is taken to be missing, with a warning. So is a whole or repeated
+number beyond the range that is seen, if it is far beyond, negative where no
+other is, or like 99 or 999.8. Rows given in \code{newdata} are taken as they are.
 
 Standard errors come from the delta method and the fit's covariance, and take
 the covariates as fixed. After \code{\link[=bootstrap_fit]{bootstrap_fit()}}, the intervals are

@@ -64,8 +64,13 @@ ChunkSummary summarise(const Column& column, Index first, Index count) {
     double sum = 0;
     if (column.real == nullptr) {
       const auto values = Eigen::VectorXi::Map(column.integer + start, size);
-      sum = values.cast<double>().dot(marks);
-      summary.is_clean &= values.minCoeff() != kMissingInteger;
+      if (values.minCoeff() == kMissingInteger) {
+        summary.is_clean = false;
+        const auto is_known = (values.array() != kMissingInteger).cast<int>();
+        sum = (values.array() * is_known).matrix().cast<double>().dot(marks);
+      } else {
+        sum = values.cast<double>().dot(marks);
+      }
     } else {
       const auto values = Vector::Map(column.real + start, size);
       sum = values.dot(marks);

@@ -108,7 +108,7 @@ for_estimators("codes in unselected rows count as missing", function(fit_to) {
     rlang::inject(update(fit, ~ . + p + I(p^2), !!!more))
   }
   plain <- numbers(with_codes(NA))
-  for (codes in list(-99, 0, c(-9, -8, 999))) {
+  for (codes in list(-99, 0, c(-9, -8, 999), c(99.99, 99.98))) {
     expect_warning(
       effects <- numbers(with_codes(codes)), "`p` is",
       class = "selfselect_warning_code"
@@ -141,4 +141,60 @@ for_estimators("the heading has predict()'s name", function(fit_to) {
     slopes <- colMeans(mean_at(1e-5) - mean_at(-1e-5), na.rm = TRUE) / 2e-5
     expect_equal(effects$estimate, slopes, tolerance = 5e-3)
   }
+})
+
+test_that("a stored transform gives the effects of the same term, written", {
+  data <- transform(
+    women, town = factor(city), size = cut(huseduc, 3), pay = huswage
+  )
+  terms <- alist(
+    log(exper + 1), asinh(exper), sqrt(exper + 1), exper / age, pay^3, age^4,
+    (exper - 10) * (educ - 12), (town == "1") * (educ - 12), 1 / pay,
+    (size == "(12.3,17]") * educ, educ * log(age), (town == "1") * age^2
+  )
+  base <- inlf ~ educ + exper + age + pay + town + size
+  for (term in terms) {
+    data$stored <- signif(eval(term, data), 8)
+    expect_equal(
+      expect_no_warning(numbers(probit(update(base, ~ . + stored), data))),
+      numbers(probit(update(base, bquote(~ . + I(.(term)))), data)),
+      tolerance = 2e-2, label = deparse1(term)
+    )
+  }
+  data$sqrt_pay <- sqrt(data$pay)
+  fit <- probit(inlf ~ sqrt_pay + pay, data)
+  expect_equal(marginal_effects(fit)$term, "pay")
+})
+
+test_that("a stored transform of unknown form gets a warning", {
+  for (term in alist(pmax(exper - 10, 0), round(exper^2 / 1000, 2))) {
+    data <- transform(women, stored = eval(term, women))
+    fit <- probit(inlf ~ educ + exper + stored, data)
+    expect_warning(
+      marginal_effects(fit), "`stored`", class = "selfselect_warning_tie"
+    )
+    expect_no_warning(marginal_effects(fit, variables = "educ"))
+  }
+  huge <- transform(economy, x = x * 1e150)
+  expect_equal(nrow(marginal_effects(probit(s ~ x + z, huge))), 2)
+})
+
+test_that("any stored product of the treatment follows it, or is refused", {
+  data <- transform(economy, d = as.integer(count > 2), p = exp(x / 4))
+  effects <- function(outcome, ...) {
+    treatment_effects(treatReg(s ~ x + z, outcome, transform(data, ...)))
+  }
+  expect_equal(
+    effects(y ~ d + one + other, one = s * d, other = s * (1 - d)),
+    effects(y ~ d * s), tolerance = 1e-6
+  )
+  expect_equal(
+    effects(y ~ log(p) + s + w, w = s * log(p)), effects(y ~ log(p) * s),
+    tolerance = 1e-6
+  )
+  expect_equal(
+    effects(y ~ x + s + w, w = s * (x - 1)), effects(y ~ x * s),
+    tolerance = 1e-6
+  )
+  expect_failure_of(effects(y ~ x + s + w, w = s * a), "variable", "`w` is 0")
 })

@@ -69,7 +69,9 @@ test_that("each period has an intercept, so a trend is not selection", {
   expect_equal(predict(fit, panel[9:1, ]), predict(written, panel[9:1, ]))
   trending <- on(y ~ x, transform(panel, y = y + (year - 2000)^2))
   expect_equal(tail(coef(trending), 4), tail(coef(fit), 4))
-  expect_output(print(on(y ~ x + year)), "its\\s+own\\s+terms")
+  expect_warning(on(y ~ x + year), class = "selfselect_warning_trend")
+  some <- on(y ~ x + I(year == max(year)))
+  expect_equal(tail(coef(some), 4), tail(coef(fit), 4))
 })
 
 test_that("only Wooldridge's estimator has his name", {

@@ -213,3 +213,26 @@ test_that("one label means one regime, in either model", {
     by_label(estimators$switching_ml(economy))
   )
 })
+
+test_that("partners' tests that do not apply are refused", {
+  skip_if_not_installed("lmtest")
+  skip_if_not_installed("marginaleffects")
+  fit <- selection(works, wage, women)
+  for (test in c("resettest", "dwtest", "bgtest", "gqtest", "bptest")) {
+    expect_failure_of(getExportedValue("lmtest", test)(fit), "unsupported")
+  }
+  few <- probit(inlf ~ educ + exper + age + huseduc, women, cluster = ~kidslt6)
+  expect_failure_of(
+    marginaleffects::hypotheses(few, joint = 2:5), "restrictions"
+  )
+  more <- update(few, cluster = ~kidsge6)
+  expect_equal(
+    marginaleffects::hypotheses(more, joint = 4:5)$p.value,
+    lmtest::waldtest(more, c("age", "huseduc"), test = "F")[2, "Pr(>F)"]
+  )
+})
+
+test_that("drop1() covers the terms of every outcome", {
+  fit <- heckit(s ~ x + z, list(y ~ x, y ~ x + a), draw_economy(1))
+  expect_equal(drop1(fit)$Df, c(NA, 2, 1))
+})

@@ -48,10 +48,11 @@ test_that("steps suit a term's curvature, and offsets count", {
   expect_equal(effect(fit, "income")$estimate / expected, 1, tolerance = 1e-3)
   expect_equal(effect(fit_with("offset(a / 3)"), "a")$estimate, 1 / 3)
   economy$twice <- 2 * economy$x
-  expect_equal(
-    effect(heckit(s ~ x + z, y ~ x + twice, economy), "twice")$estimate,
-    NA_real_
+  fit <- heckit(s ~ x + z, y ~ x + twice, economy)
+  expect_warning(
+    aliased <- effect(fit, "twice"), class = "selfselect_warning_tie"
   )
+  expect_equal(aliased$estimate, NA_real_)
 })
 
 test_that("empty new data give nothing, or an error", {
