@@ -31,6 +31,7 @@ reference:
     contents:
       - selection
       - treatReg
+      - selection-errors
       - heckit_panel
       - likelihood_modes
       - plot.selfselect_selection

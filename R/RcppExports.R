@@ -21,8 +21,8 @@ cpp_is_between <- function(values, lower, upper, machine) {
     .Call(`_selfselect_cpp_is_between`, values, lower, upper, machine)
 }
 
-cpp_sum_weights <- function(weights, regimes) {
-    .Call(`_selfselect_cpp_sum_weights`, weights, regimes)
+cpp_sum_weights <- function(weights, regimes, count) {
+    .Call(`_selfselect_cpp_sum_weights`, weights, regimes, count)
 }
 
 cpp_group_numbers <- function(values) {
@@ -43,6 +43,14 @@ cpp_tally_groups <- function(numbers, count, sample, regime) {
 
 cpp_group_means <- function(equation, groups, sample, machine) {
     .Call(`_selfselect_cpp_group_means`, equation, groups, sample, machine)
+}
+
+cpp_kernels <- function(machine) {
+    .Call(`_selfselect_cpp_kernels`, machine)
+}
+
+cpp_run_kernel <- function(number, point, signs, machine) {
+    .Call(`_selfselect_cpp_run_kernel`, number, point, signs, machine)
 }
 
 cpp_fit_panel_ml <- function(sample, controls, request, machine) {
@@ -89,6 +97,10 @@ cpp_fit_selection <- function(sample, controls, request, machine) {
     .Call(`_selfselect_cpp_fit_selection`, sample, controls, request, machine)
 }
 
+cpp_gauge_values <- function(link, gauges) {
+    .Call(`_selfselect_cpp_gauge_values`, link, gauges)
+}
+
 cpp_fit_robinson <- function(sample, controls, request, machine) {
     .Call(`_selfselect_cpp_fit_robinson`, sample, controls, request, machine)
 }
@@ -107,6 +119,10 @@ cpp_fit_instrumental <- function(sample, controls, request, machine) {
 
 cpp_bin <- function(sample, position, axes, blocks, machine) {
     .Call(`_selfselect_cpp_bin`, sample, position, axes, blocks, machine)
+}
+
+cpp_series_basis <- function(u, degree, knots) {
+    .Call(`_selfselect_cpp_series_basis`, u, degree, knots)
 }
 
 cpp_sum_covariance <- function(sample, columns, request, machine) {

@@ -53,7 +53,7 @@ keep_rows <- function(sample, kept) {
 }
 
 # For choosing where to draw, so a large sample is thinned.
-weighted_quantiles <- function(x, sample, shares, regime = both_regimes) {
+weighted_quantiles <- function(x, sample, shares, regime = all_regimes) {
   rows <- spread_rows(rows_in(sample, regime), 50000L)
   rows <- rows[order(x[rows])]
   below <- cumsum(sample$weights[rows] %||% rep(1, length(rows)))

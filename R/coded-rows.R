@@ -10,7 +10,7 @@ coded_rows <- function(sample, names) {
   is_coded <- FALSE
   for (name in intersect(unlist(inputs[names]), names(sample$columns))) {
     read_in <- unique(regimes[vapply(inputs, \(x) name %in% x, NA)])
-    if (length(read_in) == 1L && read_in != both_regimes) {
+    if (length(read_in) == 1L && read_in != all_regimes) {
       is_coded <- is_coded | holds_code(name, read_in, sample)
     }
   }

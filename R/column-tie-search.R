@@ -14,7 +14,7 @@ probe_rows <- function(columns, sample) {
   regime <- shared_regime(sample$equations)
   is_inside <- \(rows) {
     !is.na(sample$regime[rows]) &
-      (regime == both_regimes | sample$regime[rows] == regime)
+      (regime == all_regimes | sample$regime[rows] == regime)
   }
   wanted <- 128L + 2L * length(columns)
   rows <- spread_rows(seq_len(sample$size), 3L * wanted)
@@ -42,8 +42,8 @@ probe_rows <- function(columns, sample) {
 
 # The rows in which every equation is observed, as far as there are any.
 shared_regime <- function(equations) {
-  regimes <- setdiff(vapply(equations, `[[`, 1L, "regime"), both_regimes)
-  if (length(regimes) == 1L) regimes else both_regimes
+  regimes <- setdiff(vapply(equations, `[[`, 1L, "regime"), all_regimes)
+  if (length(regimes) == 1L) regimes else all_regimes
 }
 
 probe_calls <- function(x, name) {

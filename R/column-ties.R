@@ -38,7 +38,7 @@ tie_inputs <- function(sample) {
   equations <- sample$equations
   names <- c(
     unlist(lapply(equations, \(x) regressor_inputs(x$terms))),
-    if (identical(equations$outcome$regime, both_regimes)) {
+    if (identical(equations$outcome$regime, all_regimes)) {
       if (!is.null(equations$selection)) {
         response_inputs(equations$selection$terms)
       }
@@ -71,7 +71,7 @@ holds_in_sample <- function(tie, sample, columns = sample$columns) {
     \(x) tie$name %in% regressor_inputs(x$terms), sample$equations
   )
   regimes <- unique(vapply(users, `[[`, 1L, "regime"))
-  rows <- rows_in(sample, if (length(regimes) == 1L) regimes else both_regimes)
+  rows <- rows_in(sample, if (length(regimes) == 1L) regimes else all_regimes)
   stored <- as.double(.subset(columns[[tie$name]], rows))
   is_near(stored, tie_values(tie$call, columns)[rows])
 }

@@ -3,7 +3,7 @@
 # The rows in which an equation is observed, as the C++ core codes them.
 unselected <- 0L
 selected <- 1L
-both_regimes <- 2L
+all_regimes <- -1L
 
 regressor_labels <- function(terms) {
   pattern <- attr(terms, "factors")

@@ -5,12 +5,12 @@ screen_rows <- function(sample, equations, choice, options) {
     sample$clusters, sample$extras,
     if (!is.null(sample$weights)) list(weights = sample$weights)
   )))
-  regimes <- c(vapply(equations, `[[`, 1L, "regime"), both_regimes)
+  regimes <- c(vapply(equations, `[[`, 1L, "regime"), all_regimes)
   regimes <- rep(regimes, lengths(required))
   required <- as.list(unlist(unname(required), FALSE))
   screened <- cpp_screen_rows(
-    choice$values, choice$selected %||% 1, sample$size, required, regimes,
-    machine()
+    choice$values, choice$selected %||% 1, sample$size, required,
+    as.list(regimes), machine()
   )
   sample$regime <- screened$regime
   sample$screened <- list(columns = required, prints = screened$fingerprints)
@@ -26,7 +26,7 @@ screen_rows <- function(sample, equations, choice, options) {
     )
   }
   sample$levels <- choice$levels
-  needed <- regimes %in% c(which(screened$counts == 0L) - 1L, both_regimes)
+  needed <- regimes %in% c(which(screened$counts == 0L) - 1L, all_regimes)
   check_regimes(
     sample, screened$counts, required[needed], equations[[1L]]$label
   )
@@ -83,11 +83,11 @@ add_weights <- function(sample, counts, options) {
 # The weights, and the observations in each regime. Sampling weights are scaled
 # to a mean of 1 over the rows in use.
 scaled_weights <- function(sample) {
-  sums <- cpp_sum_weights(sample$weights, sample$regime)
-  totals <- sums[2:3]
-  rows <- sums[4:5]
-  if (sums[[1L]] < 0) {
-    fail("weights", "`weights` must not be negative, but has %s.", sums[[1L]])
+  sums <- cpp_sum_weights(sample$weights, sample$regime, length(sample$counts))
+  totals <- sums$totals
+  rows <- sums$rows
+  if (sums$least < 0) {
+    fail("weights", "`weights` must not be negative, but has %s.", sums$least)
   }
   if (sum(rows) == 0) fail("weights", "`weights` is 0 in every row.")
   if (sample$weight_type == "frequency") {
@@ -97,19 +97,19 @@ scaled_weights <- function(sample) {
 }
 
 # For each group, its number of `rows` that inform the regime, and the `first`.
-tally_groups <- function(numbers, count, sample, regime = both_regimes) {
+tally_groups <- function(numbers, count, sample, regime = all_regimes) {
   cpp_tally_groups(numbers, count, sample, regime)
 }
 
 # Whether each row is complete and in the regime.
 is_in <- function(sample, regime) {
   complete <- !is.na(sample$regime)
-  if (regime == both_regimes) complete else complete & sample$regime == regime
+  if (regime == all_regimes) complete else complete & sample$regime == regime
 }
 
 # The rows that inform an equation observed in this regime.
-rows_in <- function(sample, regime = both_regimes) {
-  inside <- if (regime == both_regimes) {
+rows_in <- function(sample, regime = all_regimes) {
+  inside <- if (regime == all_regimes) {
     !is.na(sample$regime)
   } else {
     sample$regime == regime

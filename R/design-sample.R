@@ -10,7 +10,7 @@ build_sample <- function(formulas, regimes, data, options,
                          read_choice = binary_choice) {
   frames <- read_formulas(formulas, regimes, data, read_choice)
   sample <- gather_rows(frames, data, options)
-  equations <- Map(new_equation, sample$frames, regimes %||% both_regimes)
+  equations <- Map(new_equation, sample$frames, regimes %||% all_regimes)
   sample$frames <- NULL
   choice <- if (!is.null(regimes)) read_choice(equations[[1L]])
   for (k in seq_along(equations)) {
@@ -28,7 +28,7 @@ build_sample <- function(formulas, regimes, data, options,
 # A yes/no outcome may be "" or "not asked" where it is not seen.
 where_seen <- function(equation, choice) {
   y <- equation$response
-  if (equation$regime != both_regimes && (is.character(y) || is.factor(y))) {
+  if (equation$regime != all_regimes && (is.character(y) || is.factor(y))) {
     is_seen <- (unclass(choice$values) == choice$selected) == equation$regime
     y[!is_seen | is.na(is_seen)] <- NA
     if (length(unique(y)) <= 3L) equation$response <- y
@@ -53,11 +53,11 @@ read_formulas <- function(formulas, regimes, data, read_choice) {
   }
   frames <- list(read_formula(formulas[[1L]], data, responses(-1L)))
   observed <- function(regime) {
-    choice <- read_choice(new_equation(frames[[1L]], both_regimes))
+    choice <- read_choice(new_equation(frames[[1L]], all_regimes))
     (unclass(choice$values) == choice$selected) == regime
   }
   for (k in seq_along(formulas)[-1L]) {
-    is_partial <- !is.null(regimes) && regimes[[k]] != both_regimes
+    is_partial <- !is.null(regimes) && regimes[[k]] != all_regimes
     frames[[k]] <- read_formula(
       formulas[[k]], data,
       others = responses(if (is_partial) TRUE else -1L),

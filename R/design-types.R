@@ -157,7 +157,7 @@ as_indicator <- function(x, label) {
   if (NCOL(x) != 1L) {
     fail("indicator", "The indicator `%s` must be a single column.", label)
   }
-  codes <- cpp_distinct_values(x, NULL, both_regimes, 6L)
+  codes <- cpp_distinct_values(x, NULL, all_regimes, 6L)
   if (is_text) {
     codes <- codes[order(tolower(trimws(levels(x)[codes])), method = "radix")]
   }

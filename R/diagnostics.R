@@ -6,6 +6,11 @@
 #'   coefficient in two steps, and on \eqn{\mathrm{atanh}\,\rho} for ML.
 #' * **No selection (LR)** tests it by the likelihood ratio, if the fit has
 #'   model-based errors.
+#' * Both are marked **one-sided**, and have the p-value for that, if
+#'   independence is at the end of the copula's range. They are left out if
+#'   `rho` is fixed, or is a formula under such a copula.
+#' * **Constant sigma** and **Constant dependence** test the slopes of those
+#'   formulas; see [selection-errors].
 #' * **Outcome equation (Wald)** tests that all the outcome's slopes are 0.
 #' * **Excluded instruments (Wald)** tests the selection terms that use a
 #'   variable absent from the outcome equation.
@@ -33,14 +38,24 @@ diagnostics <- function(fit) {
   statistic <- vapply(rows, `[[`, 1, 1L, USE.NAMES = FALSE)
   df <- vapply(rows, `[[`, 1, 2L, USE.NAMES = FALSE)
   statistic[which(df > most_restrictions(fit))] <- NA
+  one_sided <- vapply(rows, \(row) c(row, 0)[[3L]], 1, USE.NAMES = FALSE)
   list2DF(list(
-    test = as.character(names(rows)), statistic = statistic, df = df,
-    p.value = pchisq(statistic, df, lower.tail = FALSE)
+    test = paste0(names(rows), ifelse(one_sided > 0, ", one-sided", "")),
+    statistic = statistic, df = df,
+    p.value = as.double(mapply(chi_bar_tail, statistic, df, one_sided))
   ))
 }
 
+# Of `df` parameters, `one_sided` lie at an end of their range under the null,
+# and each of those stays there in half of all samples (Self and Liang 1987).
+chi_bar_tail <- function(statistic, df, one_sided) {
+  free <- 0:one_sided
+  tails <- pchisq(statistic, df - one_sided + free, lower.tail = FALSE)
+  if (isTRUE(statistic == 0)) 1 else sum(dbinom(free, one_sided, 0.5) * tails)
+}
+
 # A named list with c(statistic, df) for each test, or NULL if it does not
-# apply.
+# apply. A third number is chi_bar_tail()'s `one_sided`.
 model_tests <- function(fit) {
   UseMethod("model_tests")
 }
@@ -78,35 +93,73 @@ model_tests.selfselect_selection <- function(fit) {
   outcomes <- outcome_names(fit$sample$equations)
   mills <- lapply(fit$steps, function(step) c(step$control_r_squared, NA))
   regimes <- if (length(outcomes) > 1L) paste0(" ", seq_along(outcomes))
-  control <- if (identical(fit$tobitType, 3)) "Residual" else "Mills ratio"
+  control <- if (fit$spec$has_tobit_choice) "Residual" else "Mills ratio"
   names(mills) <- paste0(control, " R-squared", regimes)[seq_along(mills)]
   c(list(
-    "No selection (Wald)" = no_selection_test(fit, outcomes),
-    "No selection (LR)" = if (allows_lr_test(fit)) {
-      gain <- fit$log_likelihood - fit$independent_log_likelihood
-      c(max(2 * gain, 0), length(outcomes))
-    },
+    "No selection (Wald)" = no_selection_test(fit),
+    "No selection (LR)" = if (allows_lr_test(fit)) independence_test(fit),
+    "Constant sigma (Wald)" = error_slopes_test(fit, "sigma"),
+    "Constant dependence (Wald)" = error_slopes_test(fit, "rho"),
     "Outcome equation (Wald)" = wald_test(fit, slope_positions(fit, outcomes)),
     "Excluded instruments (Wald)" = wald_test(fit, instrument_positions(fit))
   ), mills)
 }
 
-no_selection_test <- function(fit, outcomes) {
-  if (fit$method != "ml") {
-    return(wald_test(fit, fit$layout$controls))
-  }
-  correlations_test(fit, error_position(fit$layout, "rho", outcomes))
+error_slopes_test <- function(fit, stem) {
+  wald_test(fit, slope_positions(fit, keys_of(fit$layout$positions, stem)))
 }
 
-correlations_test <- function(fit, positions) {
-  rho <- fit$coefficients[positions]
-  covariance <- fit$vcov[positions, positions] / tcrossprod(1 - rho^2)
-  c(wald_statistic(atanh(rho), covariance), length(rho))
+# The coefficients that are 0, or on their floor, if the choice says nothing of
+# the outcomes' errors. NULL if no test of that is chi-squared: a dependence is
+# fixed elsewhere, or has slopes that mean nothing on its floor.
+dependence_positions <- function(fit) {
+  layout <- fit$layout
+  all <- positions_of(layout, c("dependence", "effect_dependence"))
+  all <- all[!is.na(fit$coefficients[all])]
+  is_fixed <- layout$standing[all] == "fixed"
+  is_off <- is_fixed & fit$coefficients[all] != independence(layout$link[all])
+  if (!any(is_off, has_floor(layout$link[all]) & !is.na(layout$column[all]))) {
+    all[!is_fixed]
+  }
+}
+
+independence_test <- function(fit) {
+  positions <- dependence_positions(fit)
+  if (length(positions) > 0L) {
+    gain <- fit$log_likelihood - fit$independent_log_likelihood
+    is_null <- all(positions %in% fit$floored)
+    c(
+      if (is_null) 0 else max(2 * gain, 0), length(positions),
+      sum(has_floor(fit$layout$link[positions]))
+    )
+  }
+}
+
+# A correlation is tested on the scale of its link, as in Stata.
+no_selection_test <- function(fit) {
+  layout <- fit$layout
+  if (!fit$spec$is_ml) {
+    return(wald_test(fit, positions_of(layout, "control")))
+  }
+  positions <- dependence_positions(fit)
+  if (length(positions) == 0L) {
+    return(NULL)
+  }
+  own <- setdiff(positions, fit$floored)
+  gap <- fit$coefficients[own] - independence(layout$link[own])
+  is_correlation <- layout$link[own] == "atanh" & is.na(layout$column[own])
+  rho <- gap[is_correlation]
+  gap[is_correlation] <- atanh(rho) * (1 - rho^2)
+  c(
+    if (length(own) > 0L) wald_statistic(gap, covariance_at(fit, own)) else 0,
+    length(positions), sum(has_floor(layout$link[positions]))
+  )
 }
 
 # The selection columns that use a variable which no outcome equation has.
 instrument_columns <- function(equations) {
-  included <- unlist(lapply(equations[outcome_names(equations)], function(eq) {
+  own <- equations[c(outcome_names(equations), error_names(equations))]
+  included <- unlist(lapply(own, function(eq) {
     regressor_inputs((eq$instruments %||% eq)$terms)
   }))
   choice <- equations$selection

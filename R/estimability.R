@@ -5,7 +5,7 @@
 # The rows from which an equation's coefficients come.
 informing_sample <- function(fit, name) {
   sample <- fit$sample
-  if (identical(fit$method, "liv") && name != "selection") {
+  if (fit$spec$is_local_iv && name != "selection") {
     return(keep_rows(sample, on_support(fit)))
   }
   keep_rows(sample, is_in(sample, sample$equations[[name]]$regime))

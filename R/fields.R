@@ -3,6 +3,7 @@
 
 #' @export
 `$.selfselect_fit` <- function(x, name) {
+  if (.subset2(x, "format_version") != format_version) x <- migrated(x)
   if (name == "sample") {
     return(restored_sample(x))
   }
@@ -23,7 +24,12 @@
 # Partners change `$estimate` to differentiate predictions.
 #' @export
 `[[<-.selfselect_fit` <- function(x, i, value) {
+  if (.subset2(x, "format_version") != format_version) x <- migrated(x)
   fields <- unclass(x)
+  if (identical(i, "vcov")) {
+    i <- "covariance"
+    value <- new_covariance(value, x$layout)
+  }
   if (identical(i, "sample")) {
     i <- "stored_sample"
     value <- cpp_pool_vectors(value)
@@ -43,11 +49,13 @@ derived_field <- function(fit, name) {
 
 #' @export
 derived_field.selfselect_fit <- function(fit, name) {
-  is_error_term <- grepl("^(sigma|rho|sd_|cor_)", name)
-  if (is_error_term && name %in% names(fit$layout$errors)) {
-    return(fit$coefficients[[fit$layout$errors[[name]]]])
+  position <- fit$layout$errors[name]
+  if (!is.na(position) && fit$layout$role[[position]] != "control") {
+    return(fit$coefficients[[position]])
   }
   switch(name,
+    vcov = covariance_at(fit),
+    method = fit$spec$method,
     estimate = fit$coefficients,
     na.action = fit$sample$na_action,
     weights = weights(fit),
@@ -81,10 +89,8 @@ describe_status <- function(fit) {
 # Minus the Hessian, in the reported coefficients; 0 for those not estimated.
 information <- function(fit) {
   covariance <- rerun(fit, list(wanted = "model"))$vcov
-  # An interval outcome's last three terms only restate the two before.
-  free <- seq_len(nrow(covariance) - sum(fit$layout$redundant))
-  known <- intersect(which(!is.na(diag(fit$vcov))), free)
-  result <- array(0, dim(fit$vcov), dimnames(fit$vcov))
+  known <- which(has_errors(fit) & fit$layout$standing == "free")
+  result <- array(0, dim(covariance), rep(list(fit$layout$name), 2L))
   if (length(known) > 0L) {
     result[known, known] <- chol2inv(chol(covariance[known, known]))
   }
@@ -104,7 +110,7 @@ derived_field.selfselect_choice <- function(fit, name) {
       N0 = counts[[1L]], levels = fit$sample$levels
     ),
     LRT = slopes_test(fit),
-    family = binomial(choice_link(fit)),
+    family = binomial(fit$spec$link),
     x = model.matrix(fit),
     y = on_used_rows(fit$sample$regime, fit$sample, pad = FALSE),
     model = model.frame(fit),

@@ -3,7 +3,7 @@
 
 formula_arguments <- c(
   "formula", "selection", "outcome", "inst", "choice", "initial", "growth",
-  "later"
+  "later", "sigma", "rho"
 )
 
 # These are looked up in the data first.
@@ -105,6 +105,8 @@ spelled_formula <- function(argument, equations) {
   of <- function(name) bare(equations[[name]]$terms)
   outcomes <- outcome_names(equations)
   switch(argument,
+    sigma = ,
+    rho = spelled_errors(argument, equations),
     inst = bare(equations$outcome$instruments$terms),
     outcome = if (length(outcomes) == 1L) {
       of(outcomes)

@@ -59,7 +59,7 @@ binaryChoice <- function(formula, data = NULL, weights = NULL, subset = NULL,
   )
   options <- sample_options(data)
   formulas <- list(selection = check_formula(formula, "formula"))
-  sample <- build_sample(formulas, both_regimes, data, options)
+  sample <- build_sample(formulas, all_regimes, data, options)
   sample$equations$selection$family <- link
   if (check_choice(method, c("ML", "model.frame")) == "model.frame") {
     return(sample_frame(sample))
@@ -98,22 +98,25 @@ fit_choice <- function(sample, call, start = NULL,
     "selfselect_choice", "selfselect_fit", "probit"[is_probit], "binaryChoice",
     "list"
   )
-  fit_margin(
-    sample, layout_of(equation$names, "selection"), call, class, start, controls
-  )
+  fit_margin(sample, call, class, start, controls)
 }
 
 # Fits a model that has one equation.
-fit_margin <- function(sample, layout, call, class, start, controls) {
+fit_margin <- function(sample, call, class, start, controls) {
   if (!is.null(sample$levels) && any(sample$counts == 0)) {
     fail_estimate("one_regime", 0L, sample)
   }
   sample <- with_final_hessian(sample, controls)
-  layout <- index_layout(layout, names(sample$equations))
+  layout <- margin_layout(sample)
   controls["start"] <- list(if (!is.null(start)) check_start(start, layout))
   new_fit(
-    run_core(cpp_fit_margin, sample, controls), sample, layout, call, class
+    run_core(cpp_fit_margin, sample, controls), sample,
+    new_spec(sample, is_ml = TRUE), layout, call, class
   )
+}
+
+margin_layout <- function(sample) {
+  new_layout(parameter_table(cpp_fit_margin, sample, list()), sample$equations)
 }
 
 #' @export

@@ -178,12 +178,8 @@ fit_limited <- function(family, given, call, controls) {
   sample <- limited_sample(
     family, given$formula, data, limits, sample_options(data, given)
   )
-  layout <- join_layouts(
-    layout_of(sample$equations$outcome$names, "outcome"),
-    layout_of("sigma", "error")
-  )
   class <- c("selfselect_limited", "selfselect_fit", "list")
-  fit <- fit_margin(sample, layout, call, class, given$start, controls)
+  fit <- fit_margin(sample, call, class, given$start, controls)
   if (length(sample$excluded) > 0L) {
     note <- "Left out, as not between the limits: %d of the rows."
     fit$notes <- c(fit$notes, phrase(note, length(sample$excluded)))

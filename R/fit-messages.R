@@ -36,6 +36,10 @@ fail_estimate <- function(kind, number, sample) {
         "relevant instrument for each of the others."
       ), list_names(setdiff(equation$names, equation$instruments$names))
     ),
+    irrelevant_instruments = fail(
+      "not_identified",
+      "The instrument does not identify the treatment's effect."
+    ),
     singular_scores = fail(
       "argument", "The scores are collinear, so BHHH has no covariance."
     ),
@@ -80,9 +84,9 @@ fit_problems <- function(result, layout) {
   unconverged <- "These are not estimates, and have no standard errors."
   problems <- switch(result$status,
     boundary = c(boundary = phrase(c(
-      "The likelihood has no interior maximum: it rises as rho goes to 1 or",
-      "-1. The values shown lie on that boundary, and have no standard errors."
-    ))),
+      "The likelihood has no interior maximum: it rises as %s. The values",
+      "shown lie on that boundary, and have no standard errors."
+    ), describe_boundary(layout))),
     iteration_limit = c(convergence = paste(
       "The fit did not converge within `iterlim` iterations.", unconverged
     )),
@@ -100,7 +104,32 @@ fit_problems <- function(result, layout) {
       list_names(paste0(layout$prefix, layout$name)[result$separated])
     )
   }
+  if (length(result$floored) > 0L && result$status == "converged") {
+    problems <- c(problems, describe_floors(result$floored, layout))
+  }
   unlist(problems)
+}
+
+describe_boundary <- function(layout) {
+  levels <- level_positions(layout)
+  paste0(
+    if (all(layout$link[levels] == "atanh")) {
+      "rho goes to 1 or -1"
+    } else {
+      "the dependence becomes perfect"
+    },
+    if (!all(is.na(layout$column[levels]))) " in some rows"
+  )
+}
+
+describe_floors <- function(floored, layout) {
+  where <- if (anyNA(layout$column[floored])) "" else " in some or all rows"
+  c(boundary = phrase(c(
+    "The likelihood is highest where the copula has no dependence%s, so there",
+    "is no standard error for %s. The other estimates and their errors are",
+    "those of that limiting model. A rotation allows dependence of the other",
+    "sign."
+  ), where, list_names(paste0(layout$prefix, layout$name)[floored])))
 }
 
 design_notes <- function(coefficients, sample, layout) {
@@ -109,9 +138,17 @@ design_notes <- function(coefficients, sample, layout) {
     aliased <- paste0(layout$prefix, layout$name)[is.na(coefficients)]
     notes <- phrase("Not estimated, as collinear: %s.", list_names(aliased))
   }
+  fixed <- intersect(
+    fixed_positions(layout), scalars_of(layout, names(error_arguments))
+  )
+  if (length(fixed) > 0L) {
+    notes <- c(
+      notes, phrase("Fixed, not estimated: %s.", list_names(layout$name[fixed]))
+    )
+  }
   for (name in names(sample$equations)) {
     equation <- sample$equations[[name]]
-    if (equation$regime == both_regimes) next
+    if (equation$regime == all_regimes) next
     for (label in names(equation$codings)) {
       notes <- c(notes, absent_levels(equation, label, sample, name))
     }
@@ -140,7 +177,7 @@ annotate_two_step <- function(result, layout) {
   for (k in seq_along(outcomes)) {
     rho <- result$steps[[k]]$untruncated_rho
     if (abs(rho) <= 1) next
-    position <- error_position(layout, "rho", outcomes[[k]])
+    position <- positions_of(layout, "dependence", outcomes[[k]])
     result$unknown <- c(result$unknown, position)
     result$problems <- c(result$problems, truncated_rho = phrase(c(
       "The two-step estimate of %s is %.3f. It is truncated to %d, and sigma",

@@ -133,7 +133,7 @@ mte <- function(selection, outcome, data = NULL,
   controls$varying <- varying_slopes(sample$equations$outcome, restricted)
   controls$is_ml <- uses_ml(estimator, method, sample, restricted)
   if (!controls$is_ml) check_not_given("maximum", "`estimator = \"ml\"`")
-  controls$search <- search_rule(maximum, NULL, 2L)
+  controls$search <- search_rule(maximum, NULL, c("atanh", "atanh"))
   fit_mte(sample, controls, own_call("mte"))
 }
 
@@ -169,7 +169,7 @@ mte_sample <- function(selection, outcome, data, options, method) {
     selection = check_formula(selection, "selection"),
     outcome = check_formula(outcome, "outcome")
   )
-  sample <- build_sample(formulas, rep(both_regimes, 2L), data, options)
+  sample <- build_sample(formulas, rep(all_regimes, 2L), data, options)
   outcome <- sample$equations$outcome
   treatment <- response_inputs(sample$equations$selection$terms)
   if (all(treatment %in% regressor_inputs(outcome$terms))) {
@@ -204,7 +204,7 @@ uses_ml <- function(estimator, method, sample, restricted) {
   outcome <- sample$equations$outcome$response
   applies <- method == "normal" && is.null(restricted) &&
     sample$equations$selection$family == "probit" &&
-    length(cpp_distinct_values(outcome, sample$regime, both_regimes, 3L)) > 2L
+    length(cpp_distinct_values(outcome, sample$regime, all_regimes, 3L)) > 2L
   if (is.null(estimator)) {
     return(applies)
   }

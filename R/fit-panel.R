@@ -117,7 +117,7 @@ heckit_panel <- function(selection, outcome, data = NULL, id, time = NULL,
   controls <- c(optimiser_controls(...), list(
     points = rep(check_count(points, "points", 3L, max_points), 2L),
     refine = add_points, start = start,
-    search = search_rule(maximum, start, 1L)
+    search = search_rule(maximum, start, "atanh")
   ))
   options <- sample_options(data)
   formulas <- list(
@@ -126,8 +126,10 @@ heckit_panel <- function(selection, outcome, data = NULL, id, time = NULL,
   )
   keys <- list(id = enquo(id), time = enquo(time))
   sample <- panel_sample(formulas, keys, data, options, model)
-  fit <- if (model$method == "ml") fit_panel_ml else fit_panel_two_step
-  fit(sample, model, controls, own_call("heckit_panel"))
+  spec <- new_spec(sample, model$method)
+  model$method <- NULL
+  fit <- if (spec$is_ml) fit_panel_ml else fit_panel_two_step
+  fit(sample, spec, model, controls, own_call("heckit_panel"))
 }
 
 # Both as the core has them.
@@ -136,57 +138,60 @@ max_points <- 100L
 
 panel_class <- c("selfselect_panel", "selfselect_fit", "list")
 
-panel_layout <- function(equations, errors) {
-  layout <- join_layouts(
-    layout_of(equations$selection$names, "selection", "S:"),
-    layout_of(equations$outcome$names, "outcome", "O:"),
-    layout_of(errors, "error")
+panel_layout <- function(sample, spec, person_effects) {
+  controls <- list(points = 1:2, refine = FALSE)
+  table <- run_panel(
+    sample, spec, person_effects, controls, list(wanted = "parameters")
   )
-  index_layout(layout, names(equations))
+  terms <- table$term
+  mills <- positions_of(table, "control")
+  suffixes <- sample$panel$periods$names
+  terms[mills] <- paste0(
+    "invMillsRatio", if (any(nzchar(suffixes))) ":", suffixes
+  )
+  layout <- new_layout(table, sample$equations, terms = terms)
+  if (spec$has_controls) {
+    layout$positions$mills <- mills
+    layout$parts$outcome <- c(layout$positions$outcome, mills)
+  }
+  layout
 }
 
-fit_panel_ml <- function(sample, model, controls, call) {
-  check_panel_variation(sample, model$person_effects)
-  errors <- c("sigma", "rho", "sd_outcome", "sd_selection", "cor_effects")
-  absent <- match(model$person_effects, person_effect_kinds) - 1L
-  layout <- panel_layout(sample$equations, errors[seq_len(5L - absent)])
+fit_panel_ml <- function(sample, spec, model, controls, call) {
+  effects <- model$person_effects
+  check_panel_variation(sample, effects)
+  layout <- panel_layout(sample, spec, effects)
   if (!is.null(controls$start)) {
     controls$start <- check_panel_start(controls$start, layout)
   }
-  if (model$person_effects == "outcome") controls$points[[1L]] <- 1L
-  result <- run_panel(sample, model, controls, covariance_request(sample))
-  result <- annotate_panel(result, layout)
+  if (effects == "outcome") controls$points[[1L]] <- 1L
+  result <- annotate_panel(run_panel(sample, spec, effects, controls), layout)
   is_inside <- is.null(result$problems)
-  result <- annotate_modes(result, "rho", controls$search)
+  result <- annotate_modes(result, layout, controls$search)
   if (result$status == "stalled" && !model$add_points) {
     result$notes <- "Too few `points` can stall the climb."
   }
   model$points <- setNames(result$points, names(sample$equations))
   model$modes <- result$modes
-  fit <- new_fit(result, sample, layout, call, panel_class, model)
+  fit <- new_fit(result, sample, spec, layout, call, panel_class, model)
   fit$converged <- fit$converged && is_inside
   fit
 }
 
-fit_panel_two_step <- function(sample, model, controls, call) {
-  suffixes <- sample$panel$periods$names
-  layout <- panel_layout(
-    sample$equations, sub(":$", "", paste0("invMillsRatio:", suffixes))
-  )
-  layout$positions$mills <- unname(layout$errors)
-  layout$parts$outcome <- c(layout$positions$outcome, layout$positions$mills)
-  result <- run_panel(sample, model, controls, covariance_request(sample))
+fit_panel_two_step <- function(sample, spec, model, controls, call) {
+  result <- run_panel(sample, spec, NULL, controls)
   result$notes <- certain_periods_note(sample$panel)
   result$problems <- c(result$problems, trend = own_trend_note(sample))
-  new_fit(result, sample, layout, call, panel_class, model)
+  layout <- panel_layout(sample, spec, NULL)
+  new_fit(result, sample, spec, layout, call, panel_class, model)
 }
 
-run_panel <- function(sample, model, controls, request) {
+run_panel <- function(sample, spec, person_effects, controls,
+                      request = covariance_request(sample)) {
   panel <- sample$panel
-  if (model$method == "ml") {
+  if (spec$is_ml) {
     controls$ids <- key_groups(sample, "id")
-    controls$person_effects <-
-      match(model$person_effects, person_effect_kinds) - 1L
+    controls$person_effects <- match(person_effects, person_effect_kinds) - 1L
     return(run_core(cpp_fit_panel_ml, sample, controls, request))
   }
   controls$probit <- panel$probit
@@ -199,12 +204,12 @@ run_panel <- function(sample, model, controls, request) {
 
 #' @export
 rerun.selfselect_panel <- function(fit, request) {
-  controls <- list(
+  controls <- c(optimiser_controls(), list(
     start = if (is.null(request$search)) coef(fit), search = request$search,
     points = fit$points,
     refine = fit$add_points && request$wanted == "bootstrap"
-  )
-  run_panel(fit$sample, fit, c(optimiser_controls(), controls), request)
+  ))
+  run_panel(fit$sample, fit$spec, fit$person_effects, controls, request)
 }
 
 #' @export

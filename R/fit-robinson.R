@@ -182,27 +182,28 @@ fit_robinson <- function(sample, controls, call) {
   sample <- with_robust_errors(sample)
   sample$equations$outcome <- absorb_intercept(sample$equations$outcome)
   has_choice <- controls$has_choice <- !is.null(sample$levels)
-  names <- lapply(sample$equations, function(x) as.character(x$names))
-  layout <- layout_of(names$outcome, "outcome", if (has_choice) "O:" else "")
-  if (has_choice) {
-    layout <- join_layouts(
-      layout_of(names$selection, "selection", "S:"), layout
-    )
-  }
-  layout <- index_layout(layout, setdiff(names(names), "curve"))
   result <- run_robinson(sample, controls)
   controls[c("bw", "bw_curve")] <- result[c("bw", "bw_curve")]
   is_counted <- sample$weight_type == "frequency"
   used <- if (is_counted) result$regression_weight else result$regression_rows
   class <- c("selfselect_semiparametric"[has_choice], "selfselect_robinson")
   new_fit(
-    result, sample, layout, call, c(class, "selfselect_fit", "list"),
+    result, sample,
+    new_spec(sample, if (has_choice) "semiparametric" else "robinson"),
+    robinson_layout(sample), call, c(class, "selfselect_fit", "list"),
     list(
-      method = if (has_choice) "semiparametric" else "robinson",
       bw = result$bw, bw_curve = result$bw_curve, controls = controls,
       trimmed = if (controls$trim > 0) sum(sample$counts) - used else 0,
       surface = result[c("axes", "surface")]
     )
+  )
+}
+
+robinson_layout <- function(sample) {
+  controls <- list(has_choice = !is.null(sample$levels))
+  new_layout(
+    parameter_table(cpp_fit_robinson, sample, controls), sample$equations,
+    setdiff(names(sample$equations), "curve")
   )
 }
 

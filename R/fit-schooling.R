@@ -102,14 +102,14 @@ willis_rosen <- function(choice, initial, growth, data = NULL, later = NULL,
   formulas <- Map(check_formula, formulas, names(formulas))
   sample <- schooling_sample(formulas, data, options)
   excluded <- excluded_regressors(sample, controls)
-  layout <- schooling_layout(sample$equations)
+  layout <- schooling_layout(sample)
   result <- run_core(cpp_fit_schooling, sample, controls)
   check_stages(result$coefficients, layout, nrow(excluded))
   new_fit(
-    annotate_truncation(result, layout), sample, layout,
-    own_call("willis_rosen"),
+    annotate_truncation(result, layout), sample, new_spec(sample, "3step"),
+    layout, own_call("willis_rosen"),
     c("selfselect_schooling", "selfselect_fit", "list"),
-    c(list(method = "3step", excluded = excluded), years)
+    c(list(excluded = excluded), years)
   )
 }
 
@@ -150,7 +150,7 @@ excluded_regressors <- function(sample, controls) {
 # Collinearity that would change what the structural coefficients mean.
 check_stages <- function(coefficients, layout, excluded) {
   aliased <- function(name) is.na(coefficients[layout$positions[[name]]])
-  for (stem in unique(sub("\\d$", "", earnings_names(layout$positions)))) {
+  for (stem in unique(equation_stem(earnings_names(layout$positions)))) {
     lopsided <- aliased(paste0(stem, 0L)) != aliased(paste0(stem, 1L))
     if (any(lopsided)) {
       names <- layout$name[layout$positions[[paste0(stem, 0L)]]]
@@ -172,13 +172,13 @@ check_stages <- function(coefficients, layout, excluded) {
 }
 
 annotate_truncation <- function(result, layout) {
-  rhos <- layout$errors[startsWith(names(layout$errors), "rho_")]
+  rhos <- positions_of(layout, "dependence")
   result$unknown <- rhos[abs(result$coefficients[rhos]) == 1]
   if (length(result$unknown) > 0L) {
     result$problems <- c(truncated_rho = phrase(c(
       "The estimate of %s lies outside [-1, 1]. It is truncated, and its sigma",
       "is set to the size of its lambda."
-    ), list_names(names(result$unknown))))
+    ), list_names(layout$name[result$unknown])))
   }
   result
 }

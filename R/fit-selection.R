@@ -23,6 +23,7 @@
 #'   coefficient on \eqn{\phi / (1 - \Phi)}, so it equals
 #'   \eqn{-\rho_1\sigma_1}.
 #' * **Treatment effects:** see [treatReg()].
+#' * **Other copulas, and errors that vary:** see [selection-errors].
 #' * **A binary outcome** (Stata's `heckprobit`): ML takes an outcome with two
 #'   values to follow a probit. The two-step treats it as a number.
 #' * **An interval outcome:** with `boundaries`, the outcome says only which
@@ -104,6 +105,9 @@
 #' @param maximum Which maximum of a likelihood to return: `"auto"`,
 #'   `"highest"`, or the value of each \eqn{\rho} to be nearest to. See
 #'   "Several maxima" in [selection()].
+#' @param copula,sigma,rho The copula that joins the errors; and a formula that
+#'   lets the scale or the dependence vary, or a number that fixes it. See
+#'   [selection-errors].
 #'
 #' @return A fit with the methods in [selfselect-methods]. It has
 #'   sampleSelection's fields; the large ones are built only when read.
@@ -158,9 +162,10 @@ selection <- function(selection, outcome, data = NULL, weights = NULL,
                       inst = NULL, na.action = getOption("na.action"),
                       weight_type = c("sampling", "frequency"),
                       vcov = c("model", "robust"), cluster = NULL,
-                      maximum = c("auto", "highest")) {
+                      maximum = c("auto", "highest"), copula = NULL,
+                      sigma = NULL, rho = NULL) {
   data <- check_data(data)
-  model <- selection_model(selection, outcome, type, inst)
+  model <- selection_model(selection, outcome, type, inst, copula, sigma, rho)
   if (missing(method) && identical(model$type, 3)) method <- "2step"
   check_choice(method, c("ml", "2step", "semiparametric", "model.frame"))
   check_method(method, model, boundaries)
@@ -175,20 +180,18 @@ selection <- function(selection, outcome, data = NULL, weights = NULL,
   if (method == "semiparametric") {
     return(fit_semiparametric(sample, model, own_call("selection"), ...))
   }
-  controls <- if (method == "ml") {
-    count <- length(outcome_names(sample$equations))
-    c(
-      likelihood_controls(...),
-      list(search = search_rule(maximum, start, count))
-    )
+  spec <- new_spec(sample, method, model$type)
+  controls <- if (spec$is_ml) {
+    likelihood_controls(...)
   } else {
     optimiser_controls(...)
   }
-  controls$method <- method
   fit <- fit_selection(
-    sample, model$type, controls, own_call("selection"), start
+    sample, spec, controls, own_call("selection"), start, maximum
   )
-  if (isTRUE(printLevel > 0) && method == "ml") print(likelihood_modes(fit))
+  if (isTRUE(printLevel > 0) && !is.null(fit$modes)) {
+    print(likelihood_modes(fit))
+  }
   fit
 }
 
@@ -199,26 +202,29 @@ heckit <- function(selection, outcome, data = NULL, method = "2step", ...) {
   as_wrapped(fit, "heckit", method = "2step")
 }
 
-fit_selection <- function(sample, type, controls, call, start = NULL) {
-  layout <- selection_layout(sample$equations, controls$method)
-  controls["start"] <- list(NULL)
+fit_selection <- function(sample, spec, controls, call, start = NULL,
+                          maximum = NULL) {
+  layout <- selection_layout(sample, spec)
+  controls[c("is_ml", "start")] <- list(spec$is_ml, NULL)
+  if (spec$is_ml) {
+    levels <- layout$link[level_positions(layout)]
+    controls$search <- search_rule(maximum, start, levels)
+  }
   if (!is.null(start) && !identical(start, "2step")) {
     controls$start <- check_start(start, layout)
   }
   sample <- with_final_hessian(sample, controls)
   result <- run_core(cpp_fit_selection, sample, controls)
-  result <- if (controls$method == "ml") {
-    rhos <- grep("^rho\\d?$", names(layout$errors), value = TRUE)
-    annotate_modes(result, rhos, controls$search)
+  result <- if (spec$is_ml) {
+    annotate_modes(result, layout, controls$search)
   } else {
     annotate_two_step(result, layout)
   }
   new_fit(
-    result, sample, layout, call,
+    result, sample, spec, layout, call,
     c("selfselect_selection", "selfselect_fit", "selection", "list"),
     list(
-      method = controls$method, tobitType = type, steps = result$steps,
-      modes = result$modes,
+      steps = result$steps, modes = result[["modes"]],
       independent_log_likelihood = result$independent_log_likelihood
     )
   )
@@ -227,7 +233,7 @@ fit_selection <- function(sample, type, controls, call, start = NULL) {
 #' @export
 rerun.selfselect_selection <- function(fit, request) {
   controls <- list(
-    method = fit$method, search = request$search, start = coef(fit)
+    is_ml = fit$spec$is_ml, search = request$search, start = coef(fit)
   )
   controls <- c(optimiser_controls(), controls)
   run_core(cpp_fit_selection, fit$sample, controls, request)

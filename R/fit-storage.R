@@ -160,13 +160,7 @@ sample_of <- function(fit) {
   sample
 }
 
-# The stored sample, in the present format.
 restored_sample <- function(fit) {
-  version <- .subset2(fit, "format_version")
-  if (version > format_version) {
-    fail("format", "This fit was saved by a newer version of selfselect.")
-  }
   stored <- .subset2(fit, "stored_sample")
-  sample <- cpp_restore_vectors(stored$frame, stored$pool)
-  if (version == 1L) from_format_1(sample) else sample
+  cpp_restore_vectors(stored$frame, stored$pool)
 }

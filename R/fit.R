@@ -12,21 +12,19 @@ run_core <- function(entry, sample, controls,
   result
 }
 
-# `layout` has, for each coefficient, its `name`, `component` and `prefix`;
-# `positions`, each equation's coefficients; and `parts`, for `part =`.
-new_fit <- function(result, sample, layout, call, class, fields = NULL) {
-  coefficients <- result$coefficients
-  coefficients[is.nan(coefficients)] <- NA
-  names(coefficients) <- layout$name
-  vcov <- result$vcov
-  unknown <- c(which(is.na(coefficients)), result$separated, result$unknown)
-  if (length(unknown) > 0L) vcov[unknown, ] <- vcov[, unknown] <- NA
-  if (anyNA(vcov)) vcov[is.nan(vcov)] <- NA
-  dimnames(vcov) <- list(layout$name, layout$name)
+# Any coefficients beyond the layout's are a curve, which coef() leaves out.
+new_fit <- function(result, sample, spec, layout, call, class, fields = NULL) {
+  values <- replace(result$coefficients, is.nan(result$coefficients), NA)
+  coefficients <- setNames(values[seq_along(layout$name)], layout$name)
   problems <- c(fit_problems(result, layout), result$problems)
   for (k in seq_along(problems)) caution(names(problems)[[k]], problems[[k]])
   fit <- list(
-    coefficients = coefficients, vcov = vcov,
+    coefficients = coefficients,
+    covariance = new_covariance(
+      result$vcov, layout, result$sandwich,
+      held = c(which(is.na(coefficients)), result$unknown),
+      unbounded = c(result$separated, result$floored)
+    ),
     converged = result$status == "converged" && length(result$separated) == 0L,
     status = result$status, iterations = result$iterations,
     log_likelihood = result$log_likelihood,
@@ -34,36 +32,14 @@ new_fit <- function(result, sample, layout, call, class, fields = NULL) {
       problems, result$notes, design_notes(coefficients, sample, layout)
     ),
     cluster_counts = result$cluster_counts, separated = result$separated,
+    floored = result$floored,
     stored_sample = cpp_pool_vectors(kept_sample(sample)),
-    layout = layout, format_version = format_version
+    spec = spec, layout = layout, format_version = format_version
   )
-  is_separated <- length(result$separated) > 0L
-  if (is_separated || is_fragile(fields$curve$vcov %||% vcov, layout)) {
-    fit$sandwich <- result$sandwich
+  if (length(values) > length(coefficients)) {
+    fit$curve <- list(values = values[seq_along(values) > length(coefficients)])
   }
   structure(c(call_fields(call, sample), fit, fields), class = class)
-}
-
-# The layout of a run of coefficients.
-layout_of <- function(name, component, prefix = "") {
-  size <- length(name)
-  list(
-    name = name, component = rep(component, size), prefix = rep(prefix, size)
-  )
-}
-
-join_layouts <- function(...) {
-  .mapply(c, list(...), NULL) |> setNames(names(..1))
-}
-
-# Adds the positions of each equation's coefficients, and of the error terms.
-index_layout <- function(layout, equations) {
-  positions <- function(name) which(layout$component == name)
-  layout$positions <- layout$parts <- sapply(
-    equations, positions, simplify = FALSE
-  )
-  layout$errors <- setNames(positions("error"), layout$name[positions("error")])
-  layout
 }
 
 # Further arguments for the optimiser. Those that name maxLik's algorithms and
@@ -112,7 +88,7 @@ with_final_hessian <- function(sample, controls) {
 
 check_start <- function(start, layout) {
   size <- length(layout$name)
-  if ("sigmaSq" %in% names(layout$errors) && length(start) == size - 3L) {
+  if ("restated" %in% layout$role && length(start) == size - 3L) {
     start <- c(start, 1, 1, 0) # The last three follow from the two before.
   }
   if (!is.numeric(start) || length(start) != size || any(is.infinite(start))) {
@@ -121,11 +97,13 @@ check_start <- function(start, layout) {
       size, list_names(paste0(layout$prefix, layout$name))
     )
   }
-  is_error <- layout$component == "error"
-  sigmas <- start[is_error & grepl("^sigma\\d?$", layout$name)]
-  rhos <- start[is_error & grepl("^rho\\d?$", layout$name)]
-  if (!isTRUE(all(sigmas > 0, abs(rhos) < 1))) {
-    fail("argument", "`start` must have sigma > 0 and -1 < rho < 1.")
+  for (k in scalars_of(layout, c("scale", "dependence"))) {
+    if (!is_in_range(start[[k]], layout$link[[k]], layout$role[[k]])) {
+      fail(
+        "argument", "In `start`, `%s` must be %s.",
+        layout$name[[k]], describe_bounds(layout$link[[k]], layout$role[[k]])
+      )
+    }
   }
   as.double(start)
 }

@@ -266,16 +266,12 @@ with_replicates <- function(fit, draws) {
   colnames(draws$replicates) <- c(
     names(coef(fit)), character(ncol(draws$replicates) - length(own))
   )
-  whole <- cov(draws$replicates)
-  covariance <- whole[own, own, drop = FALSE]
-  covariance[fit$separated, ] <- covariance[, fit$separated] <- NA
-  covariance[is.nan(covariance)] <- NA
-  fit$vcov <- covariance
-  fit$sandwich <- if (
-    length(fit$separated) > 0L || is_fragile(whole, fit$layout)
-  ) {
-    replicates_sandwich(draws$replicates)
-  }
+  fit$covariance <- new_covariance(
+    cov(draws$replicates), fit$layout, replicates_sandwich(draws$replicates),
+    unbounded = c(
+      fit$separated, setdiff(fit$floored, scalars_of(fit$layout, "dependence"))
+    )
+  )
   fit$bootstrap <- draws
   fit$notes <- fit$notes[rlang::names2(fit$notes) != "bootstrap"]
   if (!is.null(failed)) {
@@ -297,7 +293,7 @@ replicates_sandwich <- function(replicates) {
 replicate_moves <- function(fit) {
   if (!is.null(fit$bootstrap)) {
     moves <- sweep(fit$bootstrap$replicates, 2L, fit$coefficients)
-    moves[, setdiff(which(is.na(diag(fit$vcov))), fit$separated)] <- 0
+    moves[, which(diag(whole_covariance(fit)) == 0)] <- 0
     moves
   }
 }

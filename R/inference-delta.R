@@ -1,50 +1,6 @@
 # The delta method. A covariance here is a list of its `meat` and, if that is
 # not the covariance itself, the `bread` on either side of it.
 
-# The coefficients are accurate at any scale, but with x and x^2 both far from
-# 0, sums over their covariance cancel to noise. Such a fit keeps its bread.
-# Parameters beyond the layout's are a curve, whose start serves as intercepts.
-is_fragile <- function(vcov, layout, least = 1e-9) {
-  errors <- sqrt(abs(diag(vcov, names = FALSE)))
-  known <- c(
-    unlist(layout$positions, use.names = FALSE), length(layout$name) + 1:2
-  )
-  known <- known[which(errors[known] > 0)]
-  is_tied <- cpp_is_tied(vcov, known)
-  if (!any(is_tied)) {
-    return(FALSE)
-  }
-  tied <- known[is_tied]
-  correlation <- vcov[tied, tied] / tcrossprod(errors[tied])
-  min(eigen(correlation, TRUE, only.values = TRUE)$values) < least
-}
-
-# A fit's covariance, with the coefficients that have no error held fixed. But
-# separated ones can have a sum that is estimated, and the bread allows for it.
-known_covariance <- function(fit) {
-  meat <- fit$vcov
-  unknown <- is.na(diag(meat))
-  parts <- .subset2(fit, "sandwich")
-  if (is.null(parts)) {
-    if (any(unknown) && !all(unknown)) meat[unknown, ] <- meat[, unknown] <- 0
-    return(list(meat = meat))
-  }
-  parts$bread <- parts$bread[seq_along(unknown), , drop = FALSE]
-  unknown[fit$separated] <- FALSE
-  parts$bread[unknown, ] <- 0
-  parts
-}
-
-# The same as one matrix.
-whole_covariance <- function(fit) {
-  parts <- known_covariance(fit)
-  if (is.null(parts$bread)) {
-    parts$meat
-  } else {
-    multiply(multiply(parts$bread, parts$meat), t(parts$bread))
-  }
-}
-
 # x %*% y, on the core's threads.
 multiply <- function(x, y) {
   cpp_outer(x, t(y), machine())

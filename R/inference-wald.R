@@ -1,16 +1,22 @@
 # Wald tests. A statistic is NA if the covariance cannot support it.
 
-# Tests that the estimable coefficients at these positions are 0, as
-# c(statistic, df).
-wald_test <- function(fit, positions) {
-  known <- !is.na(diag(fit$vcov))
-  positions <- positions[if (any(known)) known[positions] else TRUE]
-  if (length(positions) == 0L) {
+# Tests that the estimable coefficients at these positions have the `null`
+# values, as c(statistic, df).
+wald_test <- function(fit, positions, null = 0) {
+  known <- has_errors(fit)
+  is_tested <- if (any(known)) {
+    known[positions]
+  } else {
+    rep(TRUE, length(positions))
+  }
+  if (!any(is_tested)) {
     return(NULL)
   }
+  gap <- (fit$coefficients[positions] - null)[is_tested]
+  positions <- positions[is_tested]
   statistic <- restriction_statistic(
-    fit, fit$coefficients[positions], linear_part(fit, positions)$jacobian,
-    fit$vcov[positions, positions, drop = FALSE]
+    fit, gap, linear_part(fit, positions)$jacobian,
+    covariance_at(fit, positions)
   )
   c(statistic, length(positions))
 }

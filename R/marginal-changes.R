@@ -12,7 +12,7 @@ discrete_variables <- function(names, equations, sample) {
     }
     is.factor(x) || is.character(x) ||
       any(vapply(factors, has_level_for_each, NA, name, sample)) ||
-      all(cpp_distinct_values(x, sample$regime, both_regimes, 3L) %in% 0:1)
+      all(cpp_distinct_values(x, sample$regime, all_regimes, 3L) %in% 0:1)
   }, NA, USE.NAMES = FALSE)
 }
 
@@ -138,7 +138,7 @@ level_examples <- function(name, equations, sample) {
   count <- max(numbers, na.rm = TRUE)
   rows <- tally_groups(numbers, count, sample)$first
   for (coded in coded_variables(equations)) {
-    if (name %in% all.vars(coded$call) && coded$regime != both_regimes) {
+    if (name %in% all.vars(coded$call) && coded$regime != all_regimes) {
       seen <- tally_groups(numbers, count, sample, coded$regime)$rows > 0L
       rows[!seen] <- NA
     }

@@ -178,11 +178,7 @@ effect_types.selfselect_fit <- function(fit) {
 
 # Of the conditional means, those that the data show.
 effect_targets <- function(fit, type, data) {
-  columns <- predictions(fit, type, data)
-  if (identical(fit$tobitType, "treatment")) {
-    return(columns)
-  }
-  columns[!grepl("yo2?[|]ys=0|yo1[|]ys=1", rlang::names2(columns))]
+  Filter(\(x) !isTRUE(x[["is_counterfactual"]]), predictions(fit, type, data))
 }
 
 used_equations <- function(fit, type) {
@@ -192,13 +188,17 @@ used_equations <- function(fit, type) {
   if (type == "conditional" || is_mte_mean || all(is_choice)) {
     return(equations)
   }
-  if (type == "response") equations[is_choice] else equations[!is_choice]
+  if (type == "response") {
+    equations[is_choice]
+  } else {
+    equations[setdiff(names(equations)[!is_choice], error_names(equations))]
+  }
 }
 
 affecting_variables <- function(job, wanted) {
   sample <- job$fit$sample
   names <- intersect(job$inputs, names(sample$columns))
-  if (job$type == "conditional" && identical(job$fit$tobitType, "treatment")) {
+  if (job$type == "conditional" && job$fit$spec$is_treatment) {
     # The treatment is the condition.
     names <- setdiff(names, treatment_columns(sample, job$ties))
   }

@@ -63,10 +63,16 @@ index_slopes <- function(indexes, job) {
 index_scale <- function(fit, name) {
   equations <- fit$sample$equations
   equation <- equations[[name]] %||% equations$outcome
-  if (isTRUE(equation$family %in% c("censored", "truncated"))) {
-    return(fit$coefficients[[fit$layout$errors[[1L]]]])
+  is_limited <- if (name == "selection") {
+    fit$spec$has_tobit_choice
+  } else {
+    fit$spec$is_censored || fit$spec$is_truncated
   }
-  if (name == "selection" || identical(equation$family, "probit")) {
+  if (is_limited) {
+    return(fit$coefficients[[positions_of(fit$layout, "scale", name)]])
+  }
+  if (name %in% c("selection", error_names(equations)) ||
+      fit$spec$has_binary_outcome) {
     return(1)
   }
   size <- length(equation$response)

@@ -86,12 +86,15 @@ nested_test <- function(a, b, use_lr) {
   }
   check_comparable(a, b)
   df <- free_parameters(b) - free_parameters(a)
-  estimated <- function(fit) coefficient_names(fit, TRUE)[!is.na(coef(fit))]
   offsets <- function(fit) {
     sample <- fit$sample
-    lapply(sample$equations, \(equation) equation$offset[rows_in(sample)])
+    offsets <- lapply(
+      sample$equations, \(x) x$offset[rows_in(sample, x$regime)]
+    )
+    offsets[lengths(offsets) > 0L]
   }
-  is_nested <- all(estimated(a) %in% estimated(b)) &&
+  check_nested_errors(a, b)
+  is_nested <- all(estimated_keys(a) %in% estimated_keys(b)) &&
     identical(offsets(a), offsets(b)) ||
     use_lr && spans(b$sample, a$sample)
   if (df > 0 && !is_nested && spans(b$sample, a$sample)) {
@@ -107,9 +110,68 @@ nested_test <- function(a, b, use_lr) {
     check_same_maximum(a, b)
     return(c(max(2 * (b$log_likelihood - a$log_likelihood), 0), df))
   }
-  test <- wald_test(b, which(!coefficient_names(b, TRUE) %in% estimated(a)))
+  freed <- which(
+    !coefficient_keys(b) %in% estimated_keys(a) & b$layout$standing == "free"
+  )
+  test <- wald_test(b, freed, null_values(a, b)[freed])
   if (anyNA(test) || is.null(test)) fail_restrictions(b, df)
   test
+}
+
+# Names by which two fits' coefficients match. A constant scale or dependence is
+# the intercept of one that varies.
+coefficient_keys <- function(fit) {
+  layout <- fit$layout
+  keys <- coefficient_names(fit, TRUE)
+  levels <- which(
+    layout$role %in% names(error_arguments) & layout$column %in% c(NA, 1L)
+  )
+  replace(keys, levels, paste(layout$role, layout$owner, layout$regime)[levels])
+}
+
+estimated_keys <- function(fit) {
+  coefficient_keys(fit)[!is.na(coef(fit)) & fit$layout$standing != "fixed"]
+}
+
+# The values at which the small fit holds the large one's coefficients.
+null_values <- function(small, large) {
+  values <- numeric(length(large$coefficients))
+  for (k in fixed_positions(small$layout)) {
+    own <- match(coefficient_keys(small)[[k]], coefficient_keys(large))
+    value <- small$coefficients[[k]]
+    is_index <- !is.na(large$layout$column[[own]])
+    values[[own]] <- if (is_index) {
+      links[[large$layout$link[[own]]]]$index(value)
+    } else {
+      value
+    }
+  }
+  values
+}
+
+check_nested_errors <- function(small, large) {
+  for (name in outcome_names(small$sample$equations)) {
+    a <- errors_of(small$sample, name)
+    b <- errors_of(large$sample, name)
+    link <- function(fit) {
+      fit$layout$link[positions_of(fit$layout, "dependence", name)][1L]
+    }
+    is_independent <- identical(a$dependence, independence(link(small)))
+    if (is_independent && !is.double(b$dependence) && has_floor(link(large))) {
+      fail("not_nested", c(
+        "Independence is at the end of this copula's range, so the test is not",
+        "chi-squared. diagnostics() has it."
+      ))
+    }
+    keeps <- \(role) !is.double(b[[role]]) || identical(a[[role]], b[[role]])
+    if (!keeps("scale") || !keeps("dependence") ||
+        a$name != b$name && !is_independent) {
+      fail("not_nested", c(
+        "Neither fit's errors are a special case of the other's. Compare them",
+        "by AIC()."
+      ))
+    }
+  }
 }
 
 check_allows_lr <- function(fit) {
@@ -153,12 +215,13 @@ spans <- function(wide, narrow) {
       offset = equation$offset[rows] %||% 0
     )
   }
-  all(mapply(function(big, small) {
+  keys <- names(narrow$equations)
+  all(keys %in% names(wide$equations)) && all(mapply(function(big, small) {
     big <- columns(big, wide)
     small <- columns(small, narrow)
     target <- cbind(small$x, small$offset - big$offset)
     all(colSums(qr.resid(qr(big$x), target)^2) <= 1e-14 * colSums(target^2))
-  }, wide$equations, narrow$equations))
+  }, wide$equations[keys], narrow$equations))
 }
 
 check_comparable <- function(a, b) {
@@ -167,7 +230,7 @@ check_comparable <- function(a, b) {
     rows <- rows_in(sample)
     list(
       class(fit), fit$method,
-      lapply(sample$equations, function(equation) {
+      lapply(without_errors(sample)$equations, function(equation) {
         limits <- equation[c("lower", "upper")]
         c(
           equation$family,

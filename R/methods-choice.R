@@ -10,33 +10,25 @@ predictions.selfselect_choice <- function(fit, type, data) {
   if (type == "link") {
     return(list(index_quantity(fit, "selection", data)))
   }
-  list(probability(standard_index(fit, data), choice_link(fit)))
-}
-
-choice_link <- function(fit) {
-  if (identical(fit$sample$equations$selection$family, "logit")) {
-    "logit"
-  } else {
-    "probit"
-  }
+  list(probability(standard_index(fit, data), fit$spec$link))
 }
 
 # The selection index in units of its error, which is not 1 in a Tobit or
 # with a person effect.
 standard_index <- function(fit, data) {
   index <- index_quantity(fit, "selection", data)
-  if ("sd_selection" %in% names(fit$layout$errors)) {
+  if (has_selection_effect(fit)) {
     return(over(index, total_selection_sd(fit)))
   }
-  if (!identical(fit$sample$equations$selection$family, "censored")) {
+  if (!fit$spec$has_tobit_choice) {
     return(index)
   }
-  over(index, coefficient_quantity(fit, fit$layout$errors[["sigmaS"]]))
+  over(index, scalar_quantity(fit, "scale", "selection"))
 }
 
 # A Tobit's fitted value is its index.
 fitted_choice <- function(fit) {
-  type <- if (identical(fit$tobitType, 3)) "link" else "response"
+  type <- if (fit$spec$has_tobit_choice) "link" else "response"
   predictions(fit, type, fit_data(fit))[[1L]]
 }
 

@@ -5,7 +5,7 @@ part_equations <- function(fit, part) {
   equations <- fit$sample$equations
   outcomes <- outcome_names(equations)
   names <- names(equations)
-  stems <- sub("\\d$", "", names)
+  stems <- equation_stem(names)
   choices <- unique(c(if (length(outcomes) > 0L) "outcome", stems, names))
   part <- check_choice(part %||% choices[[1L]], choices, "part")
   if (part == "outcome") outcomes else names[stems == part | names == part]
@@ -111,7 +111,7 @@ model.matrix.selfselect_fit <- function(object, part = NULL, ...) {
 
 # An equation's columns on all the sample's rows, with any that a step adds.
 equation_matrix <- function(fit, name) {
-  if (identical(fit$method, "2step") && name != "selection") {
+  if (fit$spec$has_controls && name != "selection") {
     second_step_matrix(fit, name)
   } else {
     design_matrix(sample_of(fit)$equations[[name]], fit$sample$size)

@@ -86,7 +86,7 @@ vcov.selfselect_fit <- function(object, part = "full", prefix = FALSE,
   if (finds_by_name(parent.frame())) prefix <- TRUE
   positions <- shown_positions(object, part, complete)
   names <- coefficient_names(object, prefix)[positions]
-  covariance <- object$vcov[positions, positions, drop = FALSE]
+  covariance <- covariance_at(object, positions)
   structure(covariance, dimnames = list(names, names))
 }
 
@@ -97,10 +97,6 @@ shown_positions <- function(fit, part, complete) {
   } else {
     intersect(positions, estimated_positions(fit))
   }
-}
-
-standard_errors <- function(fit) {
-  sqrt(diag(fit$vcov))
 }
 
 # Positions, from names or from numbers that count within `among`.
@@ -151,19 +147,18 @@ coefficient_limits <- function(fit, tails) {
   if (!is.null(fit$bootstrap)) {
     own <- seq_along(fit$coefficients)
     draws <- fit$bootstrap$replicates[, own, drop = FALSE]
-    draws[, fit$separated] <- NA
+    draws[, !has_errors(fit)] <- NA
     return(percentile_limits(draws, tails))
   }
   estimate <- fit$coefficients
   reach <- outer(standard_errors(fit), qt(tails, reference_df(fit)))
   limits <- estimate + reach
-  is_error <- fit$layout$component == "error"
-  sd <- is_error & grepl("^(sigma|sd_)", fit$layout$name)
-  limits[sd, ] <- estimate[sd] * exp(reach[sd, ] / estimate[sd])
-  rho <- is_error & grepl("^(rho|cor_)", fit$layout$name)
-  limits[rho, ] <- tanh(
-    atanh(estimate[rho]) + reach[rho, ] / (1 - estimate[rho]^2)
-  )
+  for (k in which(fit$layout$link != "identity" & is.na(fit$layout$column))) {
+    link <- links[[fit$layout$link[[k]]]]
+    limits[k, ] <- link$value(
+      link$index(estimate[[k]]) + reach[k, ] / link$slope(estimate[[k]])
+    )
+  }
   limits
 }
 
@@ -175,12 +170,13 @@ nobs.selfselect_fit <- function(object, ...) {
 }
 
 free_parameters <- function(fit) {
-  sum(!is.na(fit$coefficients)) - sum(fit$layout$redundant)
+  sum(!is.na(fit$coefficients) & fit$layout$standing == "free")
 }
 
 # sampleSelection also counts a two-step fit's rho.
 listed_parameters <- function(fit) {
-  free_parameters(fit) + length(fit$layout$controls)
+  implied <- sum(fit$layout$standing == "implied")
+  free_parameters(fit) + if (fit$spec$has_controls) implied else 0L
 }
 
 #' @rdname selfselect-methods

@@ -4,8 +4,16 @@
 #' @export
 sigma.selfselect_fit <- function(object, ...) {
   check_unused()
-  errors <- object$layout$errors
-  errors <- errors[grepl("^sigma(_[a-z]+)?\\d?$", names(errors))]
+  layout <- object$layout
+  if (length(keys_of(layout$positions, "sigma")) > 0L) {
+    fail(
+      "unsupported",
+      "This fit's sigma differs by row: see `coef(fit, \"sigma\")`."
+    )
+  }
+  errors <- setdiff(
+    positions_of(layout, "scale"), positions_of(layout, "scale", "selection")
+  )
   if (length(errors) == 0L) {
     fail(
       "unsupported",
@@ -46,7 +54,7 @@ labels.selfselect_fit <- function(object, ...) {
 #' @export
 family.selfselect_fit <- function(object, ...) {
   if (!inherits(object, "selfselect_choice")) not_linear(object)
-  binomial(choice_link(object))
+  binomial(object$spec$link)
 }
 
 not_linear <- function(object, ...) {

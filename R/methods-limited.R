@@ -1,14 +1,10 @@
 # What truncated and censored regressions predict and report.
 
-is_censored <- function(fit) {
-  fit$sample$equations$outcome$family == "censored"
-}
-
 #' @export
 prediction_types.selfselect_limited <- function(fit) {
   c(
     outcome = "unconditional", outcome = "conditional", outcome = "probability",
-    outcome = if (is_censored(fit)) "censored"
+    outcome = if (fit$spec$is_censored) "censored"
   )
 }
 
@@ -18,7 +14,7 @@ predictions.selfselect_limited <- function(fit, type, data) {
   if (type == "unconditional") {
     return(list(mean))
   }
-  sigma <- error_quantity(fit, "sigma")
+  sigma <- scalar_quantity(fit, "scale")
   limits <- lapply(c("left", "right"), limit_on, fit, data)
   parts <- between_limits(mean, sigma, limits[[1L]], limits[[2L]])
   list(switch(type,
@@ -78,7 +74,7 @@ summary_details.selfselect_limited <- function(fit) {
   limits <- vapply(equation[c("lower", "upper")], function(limit) {
     if (length(limit) == 1L) format(limit) else "by row"
   }, "")
-  censored <- is_censored(fit)
+  censored <- fit$spec$is_censored
   list(
     heading = c(
       paste(if (censored) "Censored" else "Truncated", "normal regression"),

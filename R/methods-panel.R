@@ -21,30 +21,37 @@ predictions.selfselect_panel <- function(fit, type, data) {
     lambda <- panel_lambda(fit, data)
     choices <- c("E[yo|ys=0]" = 0L, "E[yo|ys=1]" = 1L)
     columns <- lapply(choices, function(choice) {
-      plus(mean, times(lambda, selection_term(index, choice)))
+      given <- plus(mean, times(lambda, selection_term(index, choice)))
+      c(given, is_counterfactual = choice == unselected)
     })
   }
   lapply(columns, c, list(regime = selected))
 }
 
+has_selection_effect <- function(fit) {
+  length(positions_of(fit$layout, "effect_scale", "selection")) > 0L
+}
+
 # The standard deviation of a + v.
 total_selection_sd <- function(fit) {
-  effect <- error_quantity(fit, "sd_selection")
+  effect <- scalar_quantity(fit, "effect_scale", "selection")
   operate("root", plus(1, times(effect, effect)))
 }
 
 # The covariance of the outcome's whole error with the choice's, standardised.
 panel_lambda <- function(fit, data) {
-  if (fit$method == "2step") {
+  if (fit$spec$has_controls) {
     return(index_quantity(fit, "mills", data))
   }
-  lambda <- lambda_quantity(fit, "outcome")
-  if (fit$person_effects == "correlated") {
-    terms <- c("cor_effects", "sd_outcome", "sd_selection")
-    effects <- Reduce(times, lapply(terms, error_quantity, fit = fit))
-    lambda <- plus(lambda, effects)
+  product_of <- function(positions) {
+    Reduce(times, lapply(positions, coefficient_quantity, fit = fit))
   }
-  if (fit$person_effects == "outcome") {
+  lambda <- product_of(positions_of(fit$layout, c("scale", "dependence")))
+  effects <- positions_of(fit$layout, c("effect_scale", "effect_dependence"))
+  if ("effect_dependence" %in% fit$layout$role) {
+    lambda <- plus(lambda, product_of(effects))
+  }
+  if (!has_selection_effect(fit)) {
     return(lambda)
   }
   over(lambda, total_selection_sd(fit))
@@ -52,7 +59,7 @@ panel_lambda <- function(fit, data) {
 
 #' @export
 fitted_outcome.selfselect_panel <- function(fit, part) {
-  type <- if (fit$method == "ml") "unconditional" else "conditional"
+  type <- if (fit$spec$is_ml) "unconditional" else "conditional"
   columns <- predictions(fit, type, fit_data(fit))
   in_regime(columns[[length(columns)]], fit$sample, selected)
 }
@@ -77,13 +84,8 @@ mean_positions <- function(fit, names) {
 
 #' @export
 model_tests.selfselect_panel <- function(fit) {
-  errors <- fit$layout$errors
   list(
-    "No selection (Wald)" = if (fit$method == "ml") {
-      correlations_test(fit, errors[names(errors) %in% c("rho", "cor_effects")])
-    } else {
-      wald_test(fit, errors)
-    },
+    "No selection (Wald)" = no_selection_test(fit),
     "Outcome equation (Wald)" = wald_test(fit, slope_positions(fit, "outcome")),
     "Excluded instruments (Wald)" = wald_test(fit, instrument_positions(fit)),
     "Person means (Wald)" = wald_test(
@@ -122,7 +124,7 @@ summary_details.selfselect_panel <- function(fit) {
 }
 
 describe_panel_method <- function(fit) {
-  if (fit$method == "2step") {
+  if (fit$spec$has_controls) {
     return(if (is.null(fit$sample$panel$time)) {
       "2-step estimation, pooled over periods"
     } else if (fit$effects == "mundlak") {

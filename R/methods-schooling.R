@@ -1,7 +1,7 @@
 # What the Willis-Rosen model predicts and reports.
 
 earnings_stems <- function(fit) {
-  unique(sub("\\d$", "", earnings_names(fit$layout$positions)))
+  unique(equation_stem(earnings_names(fit$layout$positions)))
 }
 
 #' @export
@@ -32,7 +32,7 @@ earnings_given <- function(fit, data) {
   index <- index_quantity(fit, "selection", data)
   terms <- lapply(0:1, selection_term, index = index)
   function(name, choice) {
-    lambda <- error_quantity(fit, paste0("lambda_", name))
+    lambda <- scalar_quantity(fit, "control", name)
     plus(index_quantity(fit, name, data), times(lambda, terms[[choice + 1L]]))
   }
 }

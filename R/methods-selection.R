@@ -1,14 +1,10 @@
 # What a selection model predicts.
 
-outcome_family <- function(fit) {
-  fit$sample$equations[[2L]]$family
-}
-
 #' @export
 prediction_types.selfselect_selection <- function(fit) {
   c(
     outcome = "unconditional", outcome = "conditional",
-    outcome = if (outcome_family(fit) == "probit") "probability",
+    outcome = if (fit$spec$has_binary_outcome) "probability",
     selection = "link", selection = "response"
   )
 }
@@ -20,43 +16,53 @@ predictions.selfselect_selection <- function(fit, type, data) {
   }
   columns <- lapply(outcome_names(fit$sample$equations), function(name) {
     own <- outcome_predictions(fit, name, type, data)
-    names(own) <- paste0("E[yo", substring(name, 8L), names(own), "]")
+    names(own) <- paste0("E[yo", equation_number(name), names(own), "]")
     lapply(own, c, list(regime = fit$sample$equations[[name]]$regime))
   })
   unlist(columns, FALSE)
 }
 
 outcome_predictions <- function(fit, name, type, data) {
-  is_treatment <- identical(fit$tobitType, "treatment")
-  mean <- if (type != "conditional" || !is_treatment) index_quantity(
-    fit, name, data
-  )
   if (type != "conditional") {
+    mean <- index_quantity(fit, name, data)
     return(list(if (type == "probability") probability(mean) else mean))
   }
   index <- standard_index(fit, data)
-  is_binary <- outcome_family(fit) == "probit"
-  slope <- if (is_binary) {
-    error_quantity(fit, "rho")
-  } else {
-    lambda_quantity(fit, name)
-  }
+  shared <- if (!fit$spec$is_treatment) index_quantity(fit, name, data)
+  regime <- fit$sample$equations[[name]]$regime
   lapply(c("|ys=0" = 0L, "|ys=1" = 1L), function(choice) {
-    if (is_binary) {
-      return(conditional_probability(mean, index, slope, choice))
+    given <- data_given(fit, data, choice)
+    mean <- if (fit$spec$has_binary_outcome) {
+      rho <- scalar_quantity(fit, "dependence")
+      conditional_probability(shared, index, rho, choice)
+    } else {
+      conditional_mean(fit, name, given, index, choice, shared)
     }
-    mean <- mean %||% index_quantity(fit, name, data_given(fit, data, choice))
-    plus(mean, times(slope, selection_term(index, choice)))
+    c(mean, is_counterfactual = !regime %in% c(choice, all_regimes))
   })
 }
 
-error_quantity <- function(fit, term, name = "outcome") {
-  coefficient_quantity(fit, error_position(fit$layout, term, name))
+# An outcome's scale or dependence on `data`.
+error_quantity <- function(fit, role, name, data) {
+  first <- positions_of(fit$layout, role, name)[[1L]]
+  if (is.na(fit$layout$column[[first]])) {
+    return(coefficient_quantity(fit, first))
+  }
+  index <- index_quantity(fit, fit$layout$index[[first]], data)
+  from_index(index, fit$layout$link[[first]])
 }
 
-# rho * sigma: the covariance of an outcome's error with the choice's.
-lambda_quantity <- function(fit, name) {
-  times(error_quantity(fit, "rho", name), error_quantity(fit, "sigma", name))
+# An outcome's mean among those who make a choice at this index or, if `choice`
+# is NULL, who are indifferent there. Its own index may be given, as `mean`.
+conditional_mean <- function(fit, name, data, index, choice, mean = NULL) {
+  score <- score_mean(
+    errors_of(fit$sample, name), index,
+    error_quantity(fit, "dependence", name, data), choice, data$size
+  )
+  plus(
+    mean %||% index_quantity(fit, name, data),
+    times(error_quantity(fit, "scale", name, data), score)
+  )
 }
 
 # P(y = 1 | choice) for a binary outcome.
@@ -68,7 +74,7 @@ conditional_probability <- function(outcome, index, rho, choice) {
 # The same rows had they made this choice, which only a treatment model's
 # outcome equation can depend on.
 data_given <- function(fit, data, choice) {
-  if (!identical(fit$tobitType, "treatment")) {
+  if (!fit$spec$is_treatment) {
     return(data)
   }
   sample <- fit$sample
@@ -81,8 +87,10 @@ data_given <- function(fit, data, choice) {
 # A regressor that is 0 throughout one regime, beyond chance, changes with the
 # treatment in a way that the data do not show.
 check_no_hidden_product <- function(sample, known) {
-  inputs <- lapply(sample$equations, \(x) regressor_inputs(x$terms))
-  names <- setdiff(inputs$outcome, c(inputs$selection, known))
+  names <- setdiff(
+    outcome_inputs(sample$equations),
+    c(regressor_inputs(sample$equations$selection$terms), known)
+  )
   early <- spread_rows(seq_len(sample$size), 200L)
   for (name in intersect(names, names(sample$columns))) {
     x <- sample$columns[[name]]
@@ -103,7 +111,7 @@ check_no_hidden_product <- function(sample, known) {
 
 # The columns that define the treatment, and any that only code it anew.
 treatment_columns <- function(sample, ties) {
-  inputs <- regressor_inputs(sample$equations$outcome$terms)
+  inputs <- outcome_inputs(sample$equations)
   sources <- unlist(lapply(ties[names(ties) %in% inputs], tie_sources, ties))
   used <- intersect(c(inputs, sources), names(sample$columns))
   tables <- intersect(
@@ -136,14 +144,14 @@ first_row <- function(sample, regime) {
 }
 
 control_position <- function(fit, name) {
-  fit$layout$controls[[match(name, outcome_names(fit$sample$equations))]]
+  positions_of(fit$layout, "control", name)
 }
 
 # The regressor that the second step adds.
 control_quantity <- function(fit, name) {
   sample <- fit$sample
   index <- index_quantity(fit, "selection", fit_data(fit))
-  if (identical(fit$tobitType, 3)) {
+  if (fit$spec$has_tobit_choice) {
     return(minus(sample$equations$selection$response, index))
   }
   sign <- if (sample$equations[[name]]$regime == unselected) -1 else 1
@@ -155,10 +163,10 @@ fitted_outcome.selfselect_selection <- function(fit, part) {
   data <- fit_data(fit)
   where_observed(fit$sample, function(name) {
     mean <- index_quantity(fit, name, data)
-    if (fit$method == "2step") {
+    if (fit$spec$has_controls) {
       lambda <- fit$coefficients[[control_position(fit, name)]]
       return(plus(mean, times(lambda, control_quantity(fit, name))))
     }
-    if (outcome_family(fit) == "probit") probability(mean) else mean
+    if (fit$spec$has_binary_outcome) probability(mean) else mean
   })
 }

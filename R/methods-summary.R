@@ -116,7 +116,7 @@ print.summary.selfselect_fit <- function(x, digits = default_digits(),
   rule <- strrep("-", 44L)
   writeLines(c(rule, x$heading))
   sections <- Filter(\(section) any(section$positions %in% shown), x$sections)
-  is_marked <- x$layout$component %in% c("error", "curve") & nzchar(x$regimes)
+  is_marked <- is.na(x$layout$column) & nzchar(x$regimes)
   table <- x$estimate
   rownames(table)[is_marked] <- sprintf(
     "%s (%s)", rownames(table), x$regimes

@@ -50,7 +50,7 @@ tidy.selfselect_fit <- function(x, conf.int = FALSE, conf.level = 0.95,
     )
   }
   if (check_flag(exponentiate)) {
-    rows <- !x$layout$component %in% c("error", "curve")
+    rows <- x$layout$role == "location"
     raised <- intersect(c("estimate", "conf.low", "conf.high"), names(columns))
     columns[raised] <- lapply(
       columns[raised], \(x) replace(x, rows, exp(x[rows]))
@@ -67,11 +67,16 @@ tidy.selfselect_fit <- function(x, conf.int = FALSE, conf.level = 0.95,
 #' @export
 glance.selfselect_fit <- function(x, ...) {
   check_unused()
-  errors <- x$layout$errors
-  errors <- errors[grepl("^(sigma|rho)\\d?$|^(sd|cor)_", names(errors))]
-  r_squared <- if (identical(x$method, "2step")) second_step_r_squared(x)
+  errors <- setdiff(
+    scalars_of(
+      x$layout, c("scale", "dependence", "effect_scale", "effect_dependence")
+    ),
+    positions_of(x$layout, "scale", "selection")
+  )
+  if (inherits(x, "selfselect_schooling")) errors <- NULL # It has a dozen.
+  r_squared <- if (x$spec$has_controls) second_step_r_squared(x)
   list2DF(c(
-    as.list(coef(x)[errors]),
+    as.list(coef(x)[errors]), as.list(kendall_taus(x)),
     if (length(r_squared$R2) == 1L) {
       list(r.squared = r_squared$R2, adj.r.squared = r_squared$R2adj)
     },
@@ -99,7 +104,7 @@ augment.selfselect_fit <- function(x, data = NULL, newdata = NULL, ...) {
   }
   part <- check_part(x, NULL)
   added <- list(.fitted = fitted_quantity(x, part))
-  if (is.null(sample$equations$outcome$boundaries)) {
+  if (!x$spec$has_interval_outcome) {
     added$.resid <- residual_quantity(x, part, "response")
   }
   if (has_choice) {

@@ -89,7 +89,9 @@ changed_values <- function(fit, changes, env) {
 printed_call <- function(fit, changes, values) {
   arguments <- as.list(present_call(fit))
   for (name in names(changes)) {
-    arguments[[name]] <- if (name %in% formula_arguments) {
+    arguments[[name]] <- if (name %in% error_arguments) {
+      changed_errors(arguments[[name]], values[[name]])
+    } else if (name %in% formula_arguments) {
       changed_formula(arguments[[name]], values[[name]])
     } else if (name %in% c("data", row_arguments)) {
       printable(rlang::quo_squash(changes[[name]]), name)
@@ -111,7 +113,7 @@ present_call <- function(fit) {
   call <- fit$call
   call$na.action <- fit$na_argument
   if (!is.null(call$selection) || !is.null(call$choice)) call$formula <- NULL
-  if (fit$format_version == 1L) call[[1L]] <- estimator_of_format_1(fit)
+  if (isTRUE(fit$is_migrated)) call[[1L]] <- estimator_of_format_1(fit)
   with_formulas(call, fit$sample$equations)
 }
 
@@ -121,11 +123,12 @@ without_stale_settings <- function(call, changed, method = "") {
     settings <- c(
       "start", "maximum", "finalHessian", "points", "add_points", "bw",
       "person_effects", "bw_residual", "bw_curve", "kernel", "knots",
-      "estimator", if (identical(call$method, "normal")) "degree"
+      "estimator", "copula", error_arguments,
+      if (identical(call$method, "normal")) "degree"
     )
   } else {
     settings <- c("start", "maximum")[
-      any(c("start", "maximum") %in% changed) ||
+      any(c("start", "maximum", "copula", "rho") %in% changed) ||
         identical(call$estimator, "2step")
     ]
   }
@@ -144,6 +147,28 @@ changed_formula <- function(old, new) {
     formulas[[1L]]
   } else {
     as.call(c(quote(list), formulas))
+  }
+}
+
+# The same for `sigma` or `rho`, whose parts may also be numbers or NULL.
+changed_errors <- function(old, new) {
+  olds <- if (rlang::is_call(old, "list")) as.list(old)[-1L] else list(old)
+  news <- if (is.null(new) || rlang::is_formula(new)) {
+    list(new)
+  } else {
+    as.list(new)
+  }
+  parts <- Map(function(old, new) {
+    if (is.numeric(new) || is.null(new)) {
+      new
+    } else {
+      merged_formula(if (is.call(old)) old else quote(~1), new)
+    }
+  }, olds, news)
+  if (length(unique(parts)) == 1L) {
+    parts[[1L]]
+  } else {
+    as.call(c(quote(list), parts))
   }
 }
 

@@ -8,17 +8,7 @@ normal_basis <- function(u) {
 
 # Powers, then truncated powers, each less its mean over the unit interval.
 series_basis <- function(degree, knots) {
-  powers <- c(seq_len(degree), rep(degree, length(knots)))
-  starts <- c(numeric(degree), knots)
-  function(u) {
-    each <- function(x) rep(x, each = length(u))
-    past <- pmax(outer(u, starts, "-"), 0)
-    means <- each((1 - starts)^(powers + 1) / (powers + 1))
-    list(
-      height = (past > 0) * past^each(powers) - means,
-      area = past^each(powers + 1) / each(powers + 1) - u * means
-    )
-  }
+  function(u) cpp_series_basis(u, degree, knots)
 }
 
 # A constant of integration, then Chebyshev's polynomials on `ends`, which keep

@@ -39,7 +39,7 @@
 mte_curve <- function(fit, u = NULL, newdata = NULL,
                       band = c("pointwise", "uniform"), level = 0.95,
                       support = NULL) {
-  model <- effect_model(fit)
+  model <- curve_model(fit)
   is_uniform <- check_choice(band, c("pointwise", "uniform")) == "uniform"
   critical <- normal_critical(level)
   range <- effect_range(model, support)
@@ -103,7 +103,7 @@ people_at <- function(model, newdata) {
   gains <- observed_gains(model)
   list(
     x = rbind(column_means(gains$columns, model$sample)),
-    variance = variance_of_mean(gains$deviation, model$sample)
+    variance = variances_of_means(list(gains$deviation), model$sample)
   )
 }
 

@@ -71,6 +71,10 @@ estimands <- c(
 )
 
 effects_on_all <- function(model, range, gains, critical) {
+  if (is.null(model$curve)) {
+    ratios <- effect_ratios(model, fit_data(model$fit), range)
+    return(estimate_columns(average_ratios(model, ratios), NULL, critical))
+  }
   state <- score_state(model, fit_data(model$fit), gains)
   rules <- c(average_rules(model, state, range), marginal_rules(model, state))
   effects <- average_effects(model, list(with_rules(state, rules)), gains)
@@ -93,14 +97,21 @@ effects_on_groups <- function(model, range, gains, critical) {
     phrase("%s Only the %s is identified.", problem, names(groups))
   )
   model$sample <- groups[[1L]]
-  gains <- observed_gains(model, gains)
-  state <- score_state(model, fit_data(model$fit), gains)
-  share <- if (names(groups) == "ATT") state$score else 1 - state$score
-  rule <- average_rules(model, state, range)[[names(groups)]]
-  rule <- lapply(rule, `/`, pmax(share, 1e-15))
-  effect <- average_effects(model, list(with_rules(state, list(rule))), gains)
-  columns <- estimate_columns(effect$plain, NULL, critical)
+  effect <- if (is.null(model$curve)) {
+    average_ratios(model, list(group_ratio(model, range, names(groups))))
+  } else {
+    group_effect(model, range, observed_gains(model, gains), names(groups))
+  }
+  columns <- estimate_columns(effect, NULL, critical)
   lapply(columns, \(value) ifelse(estimands == names(groups), value, NA))
+}
+
+group_effect <- function(model, range, gains, estimand) {
+  state <- score_state(model, fit_data(model$fit), gains)
+  share <- if (estimand == "ATT") state$score else 1 - state$score
+  rule <- average_rules(model, state, range)[[estimand]]
+  rule <- lapply(rule, `/`, pmax(share, 1e-15))
+  average_effects(model, list(with_rules(state, list(rule))), gains)$plain
 }
 
 #' @rdname treatment_effects
@@ -111,12 +122,11 @@ prte <- function(fit, newdata, support = NULL, level = 0.95) {
   critical <- for_clusters(normal_critical(level), fit)
   gains <- observed_gains(model)
   policy <- policy_data(model, if (!missing(newdata)) newdata)
-  states <- lapply(list(policy, fit_data(fit)), function(data) {
-    state <- score_state(model, data, gains)
-    with_rules(state, average_rules(model, state, range)["ATT"])
-  })
-  states[[2L]]$sign <- -1
-  effects <- average_effects(model, states, gains)
+  effects <- if (is.null(model$curve)) {
+    policy_by_row(model, policy, range)
+  } else {
+    policy_effects(model, policy, range, gains)
+  }
   check_moved(effects$share, range)
   list2DF(c(
     list(estimand = "PRTE"),
@@ -125,6 +135,15 @@ prte <- function(fit, newdata, support = NULL, level = 0.95) {
       u.low = range[[1L]], u.high = range[[2L]], moved = unname(effects$share)
     )
   ))
+}
+
+policy_effects <- function(model, policy, range, gains) {
+  states <- lapply(list(policy, fit_data(model$fit)), function(data) {
+    state <- score_state(model, data, gains)
+    with_rules(state, average_rules(model, state, range)["ATT"])
+  })
+  states[[2L]]$sign <- -1
+  average_effects(model, states, gains)
 }
 
 check_moved <- function(share, range) {
@@ -162,9 +181,7 @@ policy_data <- function(model, newdata) {
 }
 
 check_only_instruments <- function(changes, sample) {
-  outcomes <- sample$equations[outcome_names(sample$equations)]
-  regressors <- unlist(lapply(outcomes, \(x) regressor_inputs(x$terms)))
-  for (name in intersect(regressors, names(changes))) {
+  for (name in intersect(outcome_inputs(sample$equations), names(changes))) {
     if (!has_fitted_values(changes[name], sample)) {
       fail(
         "policy", c(

@@ -107,7 +107,7 @@ other_instrument <- function(fit, label) {
     )
   }
   frame <- read_formula(formula, c(sample$columns, sample$constants))
-  equation <- add_columns(new_equation(frame, both_regimes), sample)
+  equation <- add_columns(new_equation(frame, all_regimes), sample)
   take_columns(equation, equation$assign > 0L)
 }
 
@@ -123,7 +123,7 @@ linear_fit <- function(fit, response, exogenous, endogenous = list(),
                        instruments = list()) {
   controls <- list(
     response = response, exogenous = list(block(exogenous)),
-    endogenous = endogenous, instruments = instruments
+    endogenous = endogenous, instruments = as.list(instruments)
   )
   estimate_beside(fit, function(request) {
     run_core(cpp_fit_instrumental, fit$sample, controls, request)
@@ -175,9 +175,7 @@ linear_effect <- function(fit, stage, varying) {
   treatment <- list(
     block(factor = sample$regime), block(varying, sample$regime)
   )
-  instruments <- if (is.null(stage)) {
-    treatment
-  } else {
+  instruments <- if (!is.null(stage)) {
     list(block(stage$columns), block(varying, stage$fitted))
   }
   regression <- linear_fit(
@@ -190,7 +188,9 @@ linear_effect <- function(fit, stage, varying) {
   slopes <- replace(gains[-1L], is.na(gains[-1L]), 0)
   explained <- sum(means[-1L] * slopes)
   sampling <- if (length(slopes) > 0L) {
-    variance_of_mean(minus(index_of(varying, slopes), explained), sample)
+    variances_of_means(
+      list(minus(index_of(varying, slopes), explained)), sample
+    )
   }
   c(gains[[1L]] + explained, sum(variance, sampling))
 }

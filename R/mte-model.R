@@ -4,12 +4,13 @@
 # The MTE is the `columns` of x times `gain`, plus the `basis` at u times
 # `curve`. Those two each have a `value`, and a `jacobian` in the fit's
 # parameters. Local IV also has a `corrected` curve, for intervals. The `sample`
-# of estimation rows is found only if it is read.
+# of estimation rows is found only if it is read. A model whose curve differs
+# from row to row, or is not normal, has none: see mte-rows.R.
 
 effect_model <- function(fit) {
   check_fit(fit)
   is_mte <- inherits(fit, "selfselect_mte")
-  if (!is_mte && !isTRUE(fit$tobitType %in% c("5", "treatment"))) {
+  if (!is_mte && !fit$spec$is_switching && !fit$spec$is_treatment) {
     fail(
       "argument", "`fit` must be from mte(), treatReg() or a switching model."
     )
@@ -23,8 +24,8 @@ effect_model <- function(fit) {
       propensity_of(fit$sample, coef(fit))
     },
     list(
-      fit = fit, covariance = known_covariance(fit), link = choice_link(fit),
-      is_local = fit$method == "liv"
+      fit = fit, covariance = known_covariance(fit), link = fit$spec$link,
+      is_local = fit$spec$is_local_iv
     )
   )
   if (length(fit$sample$clusters) == 2L && !anyNA(model$covariance$meat)) {
@@ -37,6 +38,17 @@ effect_model <- function(fit) {
   model
 }
 
+curve_model <- function(fit) {
+  model <- effect_model(fit)
+  if (is.null(model$curve)) {
+    fail("unsupported", c(
+      "This needs the normal copula, with a constant `sigma` and `rho`.",
+      "treatment_effects() and prte() do not."
+    ))
+  }
+  model
+}
+
 estimation_sample <- function(model) {
   sample <- resampled_as(model$fit)
   if (model$is_local) keep_rows(sample, on_support(model)) else sample
@@ -45,17 +57,9 @@ estimation_sample <- function(model) {
 # The fit with local IV's curve among its coefficients.
 with_curve_parameters <- function(fit) {
   curve <- .subset2(fit, "curve")
-  if (is.null(curve) || nrow(fit$vcov) == nrow(curve$vcov)) {
-    return(fit)
+  if (!is.null(curve) && length(fit$coefficients) == length(fit$layout$name)) {
+    fit$coefficients <- c(fit$coefficients, curve$values)
   }
-  unknown <- which(is.na(diag(fit$vcov)))
-  fit$coefficients <- c(fit$coefficients, curve$values)
-  fit$vcov <- if (is.null(fit$bootstrap)) {
-    curve$vcov
-  } else {
-    cov(fit$bootstrap$replicates)
-  }
-  fit$vcov[unknown, ] <- fit$vcov[, unknown] <- NA
   fit
 }
 
@@ -93,8 +97,10 @@ row_gains <- function(model) {
   columns <- model$columns(data)
   gains <- values_of(index_of(columns, model$gain$value), data$size)
   mask <- gain_mask(model, data)
+  if (is.null(model$curve)) mask <- mask + error_mask(model$fit, data)
   if (anyNA(mask)) gains <- gains + mask
-  gains[coded_rows(sample, outcome_names(sample$equations))] <- NA
+  names <- c(outcome_names(sample$equations), error_names(sample$equations))
+  gains[coded_rows(sample, names)] <- NA
   list(columns = columns, values = gains)
 }
 
@@ -134,9 +140,9 @@ sampling_variances <- function(sample, quantities) {
   diag(run_core(cpp_sum_covariance, sample, columns)$vcov)
 }
 
-variance_of_mean <- function(deviations, sample) {
+variances_of_means <- function(deviations, sample) {
   total <- sum(node_mass(sample, 0, new_axis(0:1, 2L)))
-  sampling_variances(sample, list(deviations)) / total^2
+  sampling_variances(sample, deviations) / total^2
 }
 
 # Applies `f` to the curve and to any corrected one.

@@ -12,32 +12,30 @@ linear_part <- function(fit, positions, map = diag(length(positions))) {
 
 mte_parts <- function(fit) {
   controls <- fit$controls
-  shape <- which(fit$layout$component %in% c("curve", "error"))
-  c(
+  shape <- positions_of(fit$layout, "curve")
+  curve <- if (fit$spec$is_local_iv) {
+    local_parts(fit)
+  } else if (fit$spec$is_ml) {
+    normal_parts(fit)
+  } else if (anyNA(fit$layout$regime[shape]) || length(shape) == 0L) {
     list(
-      gain = linear_part(fit, fit$layout$positions$gain),
-      columns = function(data) gain_columns(data$equation("outcome"), controls)
-    ),
-    switch(fit$method,
-      liv = local_parts(fit),
-      normal = if (controls$is_ml) {
-        normal_parts(fit, shape[c(1L, 3L)], shape[c(2L, 4L)])
-      } else {
-        list(
-          basis = normal_basis, curve = linear_part(fit, shape, cbind(1, -1))
-        )
-      },
-      list(
-        basis = series_basis(controls$degree, controls$knots),
-        curve = linear_part(fit, shape)
-      )
+      basis = series_basis(controls$degree, controls$knots),
+      curve = linear_part(fit, shape)
     )
-  )
+  } else { # A Mills ratio in each state.
+    list(basis = normal_basis, curve = linear_part(fit, shape, cbind(1, -1)))
+  }
+  c(curve, list(
+    gain = linear_part(fit, fit$layout$positions$gain),
+    columns = function(data) gain_columns(data$equation("outcome"), controls)
+  ))
 }
 
 # k(u) = (rho0 sigma0 - rho1 sigma1) qnorm(u). With one pair of error terms, as
 # in treatReg(), the two states cancel.
-normal_parts <- function(fit, sigmas, rhos) {
+normal_parts <- function(fit) {
+  sigmas <- rep_len(positions_of(fit$layout, "scale"), 2L)
+  rhos <- rep_len(positions_of(fit$layout, "dependence"), 2L)
   values <- unname(fit$coefficients)
   jacobian <- matrix(0, 1L, length(values))
   for (k in 1:2) {
@@ -66,12 +64,9 @@ selection_parts <- function(fit) {
     value = c(-parts[[1L]]$value, parts[[2L]]$value, 1),
     jacobian = rbind(-parts[[1L]]$jacobian, parts[[2L]]$jacobian, 0)
   )
-  errors <- lapply(
-    c("sigma", "rho"), error_position, layout = fit$layout, name = names
-  )
   c(
     list(gain = gain, columns = columns),
-    normal_parts(fit, errors[[1L]], errors[[2L]])
+    if (has_constant_normal_errors(fit)) normal_parts(fit)
   )
 }
 

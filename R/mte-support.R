@@ -19,10 +19,10 @@ count_rows <- function(sample, marked) {
   sum(marked, na.rm = TRUE)
 }
 
-describe_support <- function(fit) {
+describe_support <- function(fit, spec) {
   phrase(
     "The common support is %s. %s", describe_range(fit$support),
-    if (fit$method == "liv") {
+    if (spec$is_local_iv) {
       phrase("Rows trimmed as off it: %s.", format(fit$trimmed, big.mark = ","))
     } else {
       "Beyond it the curve rests on its assumed shape."

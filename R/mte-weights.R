@@ -47,7 +47,7 @@ mte_weights <- function(fit, estimand = NULL, instrument = NULL, newdata = NULL,
                         support = NULL) {
   check_fit(fit)
   fit$bootstrap <- NULL # Weights have no errors to resample.
-  model <- effect_model(fit)
+  model <- curve_model(fit)
   range <- effect_range(model, support)
   wanted <- weighted_estimands(fit, estimand, instrument, newdata)
   gains <- observed_gains(model)

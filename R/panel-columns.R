@@ -152,7 +152,7 @@ period_dummies <- function(panel, time, size) {
   columns <- lookup_columns(
     setNames(lookups, names), probit_numbers(panel, time, size)
   )
-  c(columns, list(offset = NULL, regime = both_regimes))
+  c(columns, list(offset = NULL, regime = all_regimes))
 }
 
 by_period <- function(equation, panel, time) {

@@ -2,9 +2,9 @@
 
 check_panel_start <- function(start, layout) {
   start <- check_start(start, layout)
-  errors <- setNames(start[layout$errors], names(layout$errors))
-  spreads <- errors[startsWith(names(errors), "sd_")]
-  if (!isTRUE(all(spreads >= 0, abs(errors[-(1:4)]) <= 1))) {
+  spreads <- start[positions_of(layout, "effect_scale")]
+  correlation <- start[positions_of(layout, "effect_dependence")]
+  if (!isTRUE(all(spreads >= 0, abs(correlation) <= 1))) {
     fail("argument", c(
       "`start` must have standard deviations of at least 0, and `cor_effects`",
       "from -1 to 1."
@@ -36,8 +36,8 @@ annotate_panel <- function(result, layout) {
     return(result)
   }
   errors <- setNames(result$coefficients[layout$errors], names(layout$errors))
-  is_zero <- startsWith(names(errors), "sd_") & errors == 0
-  is_cor <- names(errors) == "cor_effects"
+  is_zero <- layout$role[layout$errors] == "effect_scale" & errors == 0
+  is_cor <- layout$role[layout$errors] == "effect_dependence"
   at_edge <- is_zero | is_cor & abs(errors) == 1
   if (any(at_edge)) {
     result$unknown <- layout$errors[at_edge | is_cor]

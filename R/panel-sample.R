@@ -10,7 +10,7 @@ panel_sample <- function(formulas, keys, data, options, model) {
   keys <- keys[lengths(keys) > 0L]
   options$extras <- lapply(keys, `[[`, "numbers")
   options$inputs <- unlist(unname(lapply(keys, `[[`, "inputs")), FALSE)
-  sample <- build_sample(formulas, c(both_regimes, selected), data, options)
+  sample <- build_sample(formulas, c(all_regimes, selected), data, options)
   if (any(sample$counts == 0)) fail_estimate("one_regime", 0L, sample)
   sample$equations$outcome$family <- "normal"
   sample$panel <- lapply(keys, `[`, c("label", "terms", "values", "names"))
@@ -75,7 +75,7 @@ key_groups <- function(sample, name) {
   )
 }
 
-tally_key <- function(sample, name, regime = both_regimes) {
+tally_key <- function(sample, name, regime = all_regimes) {
   groups <- key_groups(sample, name)
   tally_groups(groups$of_row, groups$count, sample, regime)
 }

@@ -11,7 +11,7 @@ linearHypothesis.selfselect_fit <- function(model, hypothesis.matrix,
   }
   check_no_white(...)
   model <- with_covariance(model, vcov.)
-  known <- !is.na(diag(model$vcov))
+  known <- has_errors(model)
   if (ncol(restrictions) == length(known)) {
     if (any(restrictions[, !known] != 0)) {
       fail(
@@ -37,7 +37,7 @@ linearHypothesis.selfselect_fit <- function(model, hypothesis.matrix,
     suppress.vcov.msg = is.null(vcov.), error.df = error.df
   )
   attr(table, "vcov")[] <- restrictions %*%
-    tcrossprod(model$vcov[known, known], restrictions)
+    tcrossprod(covariance_at(model, which(known)), restrictions)
   with_statistics(table, statistic, error.df)
 }
 
@@ -133,7 +133,7 @@ information_weights <- function(fit, name, rows) {
   index <- values_of(
     index_quantity(fit, name, fit_data(fit)), fit$sample$size
   )[rows]
-  link <- link_functions(choice_link(fit))
+  link <- link_functions(fit$spec$link)
   index <- pmin(abs(index), link$limit)
   link$density(index)^2 / (link$cdf(index) * link$cdf(-index))
 }

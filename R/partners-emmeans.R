@@ -86,7 +86,7 @@ whose_index <- function(fit, name) {
 link_labels <- function(fit, name) {
   family <- fit$sample$equations[[name]]$family %||%
     if (name == "selection") "probit"
-  has_unit_error <- !"sd_selection" %in% names(fit$layout$errors)
+  has_unit_error <- !has_selection_effect(fit)
   if (isTRUE(family %in% c("probit", "logit")) && has_unit_error) {
     list(tran = family, inv.lbl = "prob")
   } else {

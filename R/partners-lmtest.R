@@ -4,7 +4,7 @@ with_unique_names <- function(fit) {
   if (!inherits(fit, "selfselect_fit")) {
     return(fit)
   }
-  fit$layout$name <- table_names(fit)
+  fit$layout$name <- fit$layout$stem <- table_names(fit)
   fit$layout$prefix[] <- ""
   fit
 }

@@ -24,11 +24,10 @@ is_predicting <- function() {
 # The positions of the coefficients that have errors or, when predicting, that
 # are part of a sum that has one.
 moving_positions <- function(fit) {
-  has_error <- !is.na(standard_errors(fit))
-  if (is_predicting() && !is.null(fit$sandwich)) {
-    has_error[fit$separated] <- TRUE
+  if (is_predicting()) {
+    return(which(has_errors(fit) | diag(whole_covariance(fit)) > 0))
   }
-  which(has_error)
+  which(has_errors(fit))
 }
 
 # The values that stand for a fit's smooth curve.

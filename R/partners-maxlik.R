@@ -32,7 +32,7 @@ maximType.selfselect_fit <- function(x) {
 
 #' @exportS3Method maxLik::activePar
 activePar.selfselect_fit <- function(x, ...) {
-  !is.na(coef(x))
+  !is.na(coef(x)) & x$layout$standing != "fixed"
 }
 
 #' @exportS3Method maxLik::condiNumber

@@ -7,7 +7,8 @@ estimated_positions <- function(fit) {
 }
 
 has_plain_scores <- function(fit) {
-  has_likelihood(fit) && fit$converged && sum(fit$layout$redundant) == 0L
+  has_likelihood(fit) && fit$converged && all(fit$layout$standing == "free") &&
+    length(fit$floored) == 0L
 }
 
 used_rows <- function(fit) {
@@ -17,7 +18,7 @@ used_rows <- function(fit) {
 #' @exportS3Method sandwich::estfun
 estfun.selfselect_fit <- function(x, ...) {
   check_sandwich_use(x)
-  if (has_plain_scores(x) && is_fragile(x$vcov, x$layout, 1e-14)) {
+  if (has_plain_scores(x) && is_fragile(whole_covariance(x), x$layout, 1e-14)) {
     fail("conditioning", c(
       "The regressors are so nearly collinear that a sandwich of their scores",
       "would be noise. Centre them, or give `vcov` or `cluster` when fitting."

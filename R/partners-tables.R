@@ -5,9 +5,7 @@ table_names <- function(fit) {
   layout <- fit$layout
   regimes <- coefficient_regimes(fit)
   is_term <- layout$component %in% c("error", "curve")
-  names <- ifelse(
-    is_term & nzchar(regimes), sub("\\d$", "", layout$name), layout$name
-  )
+  names <- layout$stem
   marks <- ifelse(is_term, regimes, equation_labels(fit))
   marks[layout$prefix %in% c("", "O:") & !is_term] <- ""
   ifelse(nzchar(marks), sprintf("%s (%s)", names, marks), names)
@@ -17,7 +15,7 @@ table_names <- function(fit) {
 equation_labels <- function(fit) {
   regimes <- coefficient_regimes(fit)
   component <- fit$layout$component
-  stems <- sub("\\d$", "", component)
+  stems <- equation_stem(component)
   labels <- ifelse(stems == "outcome", regimes, paste0(stems, ", ", regimes))
   ifelse(stems == component, component, labels)
 }
@@ -74,7 +72,7 @@ model_parameters.selfselect_fit <- function(model, ci = 0.95, vcov = NULL,
     p = terms$p.value, Component = terms$component
   )
   if (check_flag(exponentiate)) {
-    rows <- !table$Component %in% c("error", "curve")
+    rows <- c(model$layout$role == "location", rep(TRUE, NROW(effects)))
     columns <- c("Coefficient", "CI_low", "CI_high")
     table[rows, columns] <- exp(table[rows, columns])
     table$SE[rows] <- table$SE[rows] * table$Coefficient[rows]
@@ -121,7 +119,7 @@ withdraw_from_texreg <- function() {
 }
 
 is_treatment <- function(fit) {
-  inherits(fit, "selfselect_mte") || identical(fit$tobitType, "treatment")
+  inherits(fit, "selfselect_mte") || fit$spec$is_treatment
 }
 
 extract_for_texreg <- function(model, prefix = TRUE, include.selection = TRUE,
@@ -136,10 +134,12 @@ extract_for_texreg <- function(model, prefix = TRUE, include.selection = TRUE,
   )
   is_included <- c(include.selection, include.outcome, include.errors)
   hidden <- c("selection", "outcome", "error")[!is_included]
-  is_shown <- !sub("\\d$", "", terms$component) %in% hidden
+  if (!include.errors) hidden <- c(hidden, error_arguments)
+  is_shown <- !equation_stem(terms$component) %in% hidden
   terms <- terms[is_shown & !is.na(terms$estimate), ]
   labels <- c(
-    r.squared = "R$^2$", adj.r.squared = "Adj. R$^2$", AIC = "AIC", BIC = "BIC",
+    tau = "Kendall's $\\tau$", r.squared = "R$^2$",
+    adj.r.squared = "Adj. R$^2$", AIC = "AIC", BIC = "BIC",
     logLik = "Log Likelihood", nobs = "Num. obs.",
     n.selected = if (is_treatment(model)) "Treated" else "Selected"
   )
@@ -174,13 +174,15 @@ call_for_stargazer <- function(fit) {
 # It expects one rho, and leaves out one that is NA.
 param_for_stargazer <- function(fit) {
   param <- as.list(fit$param)
-  param$index$rho <- param$index[["rho"]] %||% NA_integer_
+  rho <- if (has_constant_normal_errors(fit)) param$index[["rho"]]
+  param$index$rho <- rho %||% NA_integer_
   param
 }
 
 summary_for_stargazer <- function(report, fit) {
   index <- report$param$index
-  if (inherits(fit, "selfselect_choice") || !is.null(index[["betaO"]])) {
+  is_known <- !is.null(index[["betaO"]]) && has_constant_normal_errors(fit)
+  if (inherits(fit, "selfselect_choice") || is_known) {
     return(report)
   }
   choice <- fit$layout$positions$selection

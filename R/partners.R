@@ -48,6 +48,8 @@ covariance_for <- function(fit, covariance, ...) {
     nrow(full), nrow(full)
   )
   full[kept, kept] <- as.matrix(covariance)
+  held <- c(fixed_positions(fit$layout), fit$floored)
+  full[held, ] <- full[, held] <- NA
   full
 }
 
@@ -55,7 +57,7 @@ covariance_for <- function(fit, covariance, ...) {
 with_covariance <- function(fit, covariance) {
   if (!is.null(covariance)) {
     fit$vcov <- covariance_for(fit, covariance)
-    fit$bootstrap <- fit$sandwich <- NULL
+    fit$bootstrap <- NULL
     fit$has_given_covariance <- TRUE
   }
   fit

@@ -42,3 +42,30 @@ paper_plot <- function(table, mapping) {
       plot.margin = ggplot2::margin(6, 12, 6, 6)
     )
 }
+
+# Okabe and Ito's colours, which readers with colour blindness can tell apart.
+plot_colours <- c(
+  "#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000"
+)
+
+group_scales <- function(count) {
+  colours <- rep_len(plot_colours, count)
+  list(
+    ggplot2::scale_colour_manual(name = NULL, values = colours),
+    ggplot2::scale_fill_manual(name = NULL, values = colours)
+  )
+}
+
+zero_line <- function() {
+  ggplot2::geom_hline(yintercept = 0, colour = "grey50", linetype = "dotted")
+}
+
+band_plot <- function(table, mapping) {
+  colour <- plot_colours[[1L]]
+  paper_plot(table[!is.na(table$estimate), ], mapping) +
+    ggplot2::geom_ribbon(
+      ggplot2::aes(ymin = .data$conf.low, ymax = .data$conf.high),
+      fill = colour, alpha = 0.2, na.rm = TRUE
+    ) +
+    ggplot2::geom_line(ggplot2::aes(y = .data$estimate), colour = colour)
+}

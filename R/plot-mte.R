@@ -42,48 +42,7 @@ plot.selfselect_mte <- function(x, type = "mte", ...) {
   draw(x, ...)
 }
 
-#' @rdname robinson_curve
-#' @export
-plot.selfselect_robinson <- function(x, type = "curve", ...) {
-  check_choice(type, "curve")
-  rlang::check_installed("ggplot2", "to draw plots.")
-  curve <- robinson_curve(x, ...)
-  curve$along <- curve$along %||% names(curve)[[1L]]
-  value_in_row <- \(k) curve[[curve$along[[k]]]][[k]]
-  curve$z <- vapply(seq_along(curve$along), value_in_row, 1)
-  band_plot(curve, ggplot2::aes(.data$z)) +
-    ggplot2::labs(x = NULL, y = x$sample$equations$outcome$label) +
-    ggplot2::facet_wrap("along", scales = "free_x", strip.position = "bottom") +
-    ggplot2::theme(strip.placement = "outside")
-}
-
-# Okabe and Ito's colours, which readers with colour blindness can tell apart.
-plot_colours <- c(
-  "#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000"
-)
 resistance_label <- "Unobserved resistance to treatment, u"
-
-group_scales <- function(count) {
-  colours <- rep_len(plot_colours, count)
-  list(
-    ggplot2::scale_colour_manual(name = NULL, values = colours),
-    ggplot2::scale_fill_manual(name = NULL, values = colours)
-  )
-}
-
-zero_line <- function() {
-  ggplot2::geom_hline(yintercept = 0, colour = "grey50", linetype = "dotted")
-}
-
-band_plot <- function(table, mapping) {
-  colour <- plot_colours[[1L]]
-  paper_plot(table[!is.na(table$estimate), ], mapping) +
-    ggplot2::geom_ribbon(
-      ggplot2::aes(ymin = .data$conf.low, ymax = .data$conf.high),
-      fill = colour, alpha = 0.2, na.rm = TRUE
-    ) +
-    ggplot2::geom_line(ggplot2::aes(y = .data$estimate), colour = colour)
-}
 
 plot_mte_curve <- function(fit, ..., band = "pointwise", level = 0.95) {
   curve <- mte_curve(fit, ..., band = band, level = level)

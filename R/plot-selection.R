@@ -27,10 +27,10 @@
 plot.selfselect_selection <- function(x, type = NULL, ...) {
   check_unused()
   rlang::check_installed("ggplot2", "to plot a fit.")
-  if (identical(x$tobitType, 3)) {
+  if (x$spec$has_tobit_choice) {
     return(plot.selfselect_fit(x, type %||% "coefficients"))
   }
-  types <- c("profile"[x$method == "ml"], "mills")
+  types <- c("profile"[!is.null(x$modes)], "mills")
   type <- check_choice(type %||% types[[1L]], types, "type")
   if (type == "profile") plot_profile(x) else plot_mills(x)
 }
@@ -38,7 +38,7 @@ plot.selfselect_selection <- function(x, type = NULL, ...) {
 profile_curves <- function(fit) {
   profiles <- rerun(fit, list(wanted = "profile"))$profiles
   interpolate <- function(points, name) {
-    peaks <- pmin(pmax(atanh(fit$modes$rho[, name]), -4.5), 4.5)
+    peaks <- pmin(pmax(fit$modes$gauge[, name], -4.5), 4.5)
     reach <- range(-3, 3, 1.2 * peaks)
     from <- max(reach[[1L]], points[1L, 1L])
     to <- min(reach[[2L]], max(points[, 1L]))
@@ -49,20 +49,47 @@ profile_curves <- function(fit) {
   do.call(rbind, Map(interpolate, profiles, colnames(fit$modes$rho)))
 }
 
+# Correlations are drawn by their atanh. Other copulas are drawn by Kendall's
+# tau, on which they compare. `place` takes a table of gauges to that axis.
+dependence_axis <- function(fit) {
+  layout <- fit$layout
+  levels <- setNames(level_positions(layout), colnames(fit$modes$rho))
+  if (all(layout$link[levels] == "atanh")) {
+    rhos <- c(-0.999, -0.99, -0.9, -0.5, 0, 0.5, 0.9, 0.99, 0.999)
+    scale <- ggplot2::scale_x_continuous(
+      name = expression(rho), breaks = atanh(rhos), labels = rhos
+    )
+    return(list(scale = scale, place = \(table) table$theta))
+  }
+  sample <- fit$sample
+  tau <- function(level, gauge) {
+    value <- cpp_gauge_values(layout$link[[level]], gauge)
+    tau_at(value, errors_of(sample, layout$owner[[level]]))
+  }
+  list(
+    scale = ggplot2::scale_x_continuous(name = expression("Kendall's" ~ tau)),
+    place = \(table) as.double(Map(tau, levels[table$name], table$theta))
+  )
+}
+
 plot_profile <- function(fit) {
   curves <- profile_curves(fit)
   modes <- likelihood_modes(fit)
   names <- unique(curves$name)
-  modes <- modes[!modes$boundary & (modes$chosen | length(names) == 1L), ]
+  is_shown <- !modes$boundary & (modes$chosen | length(names) == 1L)
+  modes <- modes[is_shown, ]
   peaks <- data.frame(
-    name = rep(names, each = nrow(modes)), theta = atanh(unlist(modes[names])),
+    name = rep(names, each = nrow(modes)),
+    theta = c(fit$modes$gauge[is_shown, ]),
     logLik = rep(modes$logLik, length(names)),
     kind = rep(c("Other maximum", "Estimate")[modes$chosen + 1L], length(names))
   )
   top <- max(curves$logLik)
   depth <- max(2 * (top - peaks$logLik), 0.02 * nobs(fit), 10)
   floor <- max(min(curves$logLik), top - depth)
-  rhos <- c(-0.999, -0.99, -0.9, -0.5, 0, 0.5, 0.9, 0.99, 0.999)
+  axis <- dependence_axis(fit)
+  curves$theta <- axis$place(curves)
+  peaks$theta <- axis$place(peaks)
   paper_plot(curves, ggplot2::aes(.data$theta, .data$logLik)) +
     ggplot2::geom_line() +
     ggplot2::geom_point(
@@ -71,13 +98,13 @@ plot_profile <- function(fit) {
     ggplot2::scale_fill_manual(
       name = NULL, values = c(Estimate = "black", "Other maximum" = "white")
     ) +
-    ggplot2::scale_x_continuous(
-      name = expression(rho), breaks = atanh(rhos), labels = rhos
-    ) +
+    axis$scale +
     ggplot2::coord_cartesian(ylim = c(floor, top)) +
     ggplot2::labs(y = "Profile log likelihood") +
-    if (length(names) > 1L) {
-      labels <- setNames(regime_names(fit$sample), names)
+    if (fit$spec$is_switching) {
+      labels <- setNames(
+        coefficient_regimes(fit)[level_positions(fit$layout)], names
+      )
       ggplot2::facet_wrap("name", labeller = ggplot2::as_labeller(labels))
     }
 }
@@ -97,7 +124,9 @@ mills_points <- function(fit, choice) {
 }
 
 plot_mills <- function(fit) {
-  choices <- c(if (!identical(fit$tobitType, 2)) unselected, selected)
+  choices <- c(
+    if (fit$spec$is_switching || fit$spec$is_treatment) unselected, selected
+  )
   points <- do.call(rbind, lapply(choices, mills_points, fit = fit))
   curve <- ggplot2::aes(y = .data$mills, linetype = "Inverse Mills ratio")
   line <- ggplot2::aes(y = .data$line, linetype = "Straight line")

@@ -22,6 +22,11 @@ coefficient_quantity <- function(fit, position) {
   index_of(as_columns(NULL), fit$coefficients[[position]], position)
 }
 
+# The one coefficient that has this role in the equation `owner`.
+scalar_quantity <- function(fit, role, owner = "outcome") {
+  coefficient_quantity(fit, positions_of(fit$layout, role, owner))
+}
+
 operate <- function(operation, ...) {
   list(operation = operation, inputs = list(...))
 }
@@ -41,6 +46,14 @@ log_probability <- function(index, link = "probit") {
   operate(paste0("log_", link), index)
 }
 
+# The parameter that has this index.
+from_index <- function(index, link) {
+  switch(link,
+    identity = index, log = operate("exp", index),
+    c(operate("link_value", index), link = link)
+  )
+}
+
 # 1 for the choice 1, and -1 for the choice 0.
 sign_of <- function(choice) weighted_sum(list(choice, 1), c(2, -1))
 
@@ -48,6 +61,33 @@ sign_of <- function(choice) weighted_sum(list(choice, 1), c(2, -1))
 selection_term <- function(index, choice) {
   sign <- sign_of(choice)
   times(sign, operate("mills_ratio", times(sign, index)))
+}
+
+# The mean of an outcome's normal score, given a choice or, if that is NULL,
+# given v = -index. Only the normal copula has a closed form. For many rows with
+# one `dependence`, the core's integrals are tabulated.
+score_mean <- function(errors, index, dependence, choice, size) {
+  if (errors$copula == "normal") {
+    v <- if (is.null(choice)) {
+      times(-1, index)
+    } else {
+      selection_term(index, choice)
+    }
+    return(times(dependence, v))
+  }
+  mean_at <- function(index) {
+    c(
+      operate("score_mean", index, dependence), errors[c("copula", "rotation")],
+      choice = choice
+    )
+  }
+  if (size <= 1000L || is.character(errors$dependence)) {
+    return(mean_at(index))
+  }
+  axes <- new_axis(c(-8, 8), 769L)
+  nodes <- mean_at(axis_nodes(axes))
+  table <- cbind(values_of(nodes, 769L), slopes_of(nodes, 769L))
+  c(mean_at(index), list(axes = axes, table = table))
 }
 
 # The log probability of two choices with the indexes `a` and `b`, whose errors
@@ -65,9 +105,12 @@ interpolated <- function(axes, values, ...) {
 # covers it; NA if none does.
 by_regime <- function(sample, quantities, regimes) {
   pick <- function(regime) {
-    c(quantities[regimes %in% c(regime, both_regimes)], NA_real_)[[1L]]
+    c(quantities[regimes %in% c(regime, all_regimes)], NA_real_)[[1L]]
   }
-  operate("choose", sample$regime, pick(unselected), pick(selected))
+  list(
+    operation = "choose",
+    inputs = c(list(sample$regime), lapply(seq_along(sample$counts) - 1L, pick))
+  )
 }
 
 in_regime <- function(x, sample, regime) {

@@ -4,13 +4,8 @@
 
 # For each coefficient, its regime as in "city = 0"; "" if it has none.
 coefficient_regimes <- function(fit) {
-  layout <- fit$layout
-  is_term <- layout$component %in% c("error", "curve")
-  owners <- ifelse(is_term, layout$name, layout$component)
-  has_regime <- grepl("[0-2]$", owners) & !grepl("^(u\\^|knot)|:", owners)
-  first <- if (identical(fit$tobitType, 5)) 1L else 0L
-  numbers <- match(substring(owners, nchar(owners)), first + 0:1)
-  ifelse(has_regime, regime_names(fit$sample)[numbers], "")
+  regime <- fit$layout$regime
+  ifelse(is.na(regime), "", regime_names(fit$sample)[regime + 1L])
 }
 
 regime_names <- function(sample) {
@@ -20,7 +15,7 @@ regime_names <- function(sample) {
 describe_regimes <- function(fit) {
   regimes <- coefficient_regimes(fit)
   if (any(nzchar(regimes))) {
-    numbers <- if (identical(fit$tobitType, 5)) 1:2 else 0:1
+    numbers <- if (fit$spec$is_switching) 1:2 else 0:1
     phrase(
       "In these names, %d is %s and %d is %s.", numbers[[1L]],
       regime_names(fit$sample)[[1L]], numbers[[2L]],

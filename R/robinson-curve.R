@@ -106,3 +106,18 @@ curve_at <- function(fit, points, corrects_bias = FALSE) {
     )
   })
 }
+
+#' @rdname robinson_curve
+#' @export
+plot.selfselect_robinson <- function(x, type = "curve", ...) {
+  check_choice(type, "curve")
+  rlang::check_installed("ggplot2", "to draw plots.")
+  curve <- robinson_curve(x, ...)
+  curve$along <- curve$along %||% names(curve)[[1L]]
+  value_in_row <- \(k) curve[[curve$along[[k]]]][[k]]
+  curve$z <- vapply(seq_along(curve$along), value_in_row, 1)
+  band_plot(curve, ggplot2::aes(.data$z)) +
+    ggplot2::labs(x = NULL, y = x$sample$equations$outcome$label) +
+    ggplot2::facet_wrap("along", scales = "free_x", strip.position = "bottom") +
+    ggplot2::theme(strip.placement = "outside")
+}

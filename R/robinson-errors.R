@@ -64,7 +64,7 @@ variance_nodes <- function(fit, points, shown) {
     return(list(points = points[shown, , drop = FALSE], place = place))
   }
   x <- replace(c(points), !shown, NA)
-  distinct <- cpp_distinct_values(x, NULL, both_regimes, 129L)
+  distinct <- cpp_distinct_values(x, NULL, all_regimes, 129L)
   if (length(distinct) <= 128L) {
     return(list(points = cbind(distinct), place = match(x, distinct)))
   }

@@ -76,7 +76,7 @@ earnings_rows <- function(fit) {
   check_fit(fit, "selfselect_schooling", "`willis_rosen()`")
   name <- earnings_names(fit$layout$positions)
   data.frame(
-    name, outcome = sub("\\d$", "", name), choice = 0:1,
+    name, outcome = equation_stem(name), choice = 0:1,
     schooling = fit$sample$levels
   )
 }

@@ -10,7 +10,7 @@ schooling_sample <- function(formulas, data, options) {
     if (has_dot) expand_dot(formula, data, hidden) else formula
   })
   formulas <- c(list(selection = reduced_form(formulas, data)), formulas)
-  regimes <- rep(both_regimes, length(formulas))
+  regimes <- rep(all_regimes, length(formulas))
   sample <- build_sample(formulas, regimes, data, options, function(equation) {
     is_choice <- identical(equation$terms[[2L]], formulas$choice[[2L]])
     if (is_choice) binary_choice(equation)$equation else earnings(equation)
@@ -65,39 +65,27 @@ as_term <- function(label) {
 }
 
 earnings_names <- function(equations) {
-  grep("^(initial|growth|later)[01]$", names(equations), value = TRUE)
+  keys_of(equations, c("initial", "growth", "later"))
 }
 
-schooling_layout <- function(equations) {
-  names <- earnings_names(equations)
-  layout <- layout_of(equations$selection$names, "selection", "S:")
-  for (name in names) {
-    prefix <- toupper(sub("^(.).*(.)$", "\\1\\2:", name))
-    layout <- join_layouts(
-      layout, layout_of(equations[[name]]$names, name, prefix),
-      layout_of(paste0(c("lambda_", "sigma_", "rho_"), name), "error")
-    )
-  }
-  structural <- append(
-    equations$choice$names, c("gain", "growth1", "growth0"),
-    has_intercept(equations$choice)
+schooling_layout <- function(sample) {
+  table <- parameter_table(cpp_fit_schooling, sample, list())
+  names <- earnings_names(sample$equations)
+  probits <- unique(table$index[table$owner == "choice"])
+  is_error <- table$role %in% c("control", "scale", "dependence")
+  terms <- ifelse(
+    is_error, paste0(table$term, "_", equation_stem(table$owner)), table$term
   )
-  probits <- c("structural", if ("later0" %in% names) "structural_later")
-  layout <- join_layouts(
-    layout, layout_of(paste0("covariance", 0:1), "error"),
-    layout_of(structural, "structural", "C:"),
-    layout_of(structural[length(probits) > 1L], "structural_later", "CL:")
+  layout <- new_layout(
+    table, sample$equations, c("selection", names, probits), terms
   )
-  layout <- index_layout(layout, c("selection", names, probits))
-  stems <- sub("\\d$", "", names)
+  stems <- split(layout$parts[names], equation_stem(names))
   layout$parts <- c(
-    layout$parts,
-    lapply(split(layout$parts[names], stems), unlist, FALSE, FALSE),
-    list(outcome = which(layout$component %in% names))
+    layout$parts, lapply(stems, unlist, FALSE, FALSE),
+    list(outcome = which(layout$index %in% names))
   )
-  layout$returns <- lapply(layout$positions[probits], function(positions) {
-    positions[1:3 + has_intercept(equations$choice)]
-  })
-  layout$redundant <- length(names)
+  layout$returns <- lapply(
+    layout$positions[probits], \(own) own[is.na(layout$column[own])]
+  )
   layout
 }

@@ -2,13 +2,13 @@
 
 #' @export
 model_tests.selfselect_schooling <- function(fit) {
-  errors <- fit$layout$errors
+  tested <- keys_of(fit$sample$equations, c("initial", "growth"))
   z <- (fit$coefficients / standard_errors(fit))[fit$layout$returns$structural]
   signs <- lapply(unname(z), c, NA)
   names(signs) <- sprintf("Theory: %s %s 0 (z)", names(z), c(">", ">", "<"))
   c(signs, list(
     "No selection (Wald)" = wald_test(
-      fit, errors[grepl("^lambda_(initial|growth)", names(errors))]
+      fit, positions_of(fit$layout, "control", tested)
     ),
     "Over-identification (Wald)" = overidentification_test(fit),
     "Later earnings (Wald)" = later_test(fit)
@@ -29,7 +29,7 @@ overidentification_test <- function(fit) {
   # The derivative of an equation's index in all the coefficients.
   slopes <- function(name) {
     result <- matrix(0, df + 3L, length(estimates))
-    is_own <- blocks == sub("\\d", "", name)
+    is_own <- blocks == equation_stem(name)
     result[, positions[[name]]] <- fit$excluded[, is_own]
     result
   }
@@ -49,7 +49,7 @@ overidentification_test <- function(fit) {
 # The gain at date t is the initial gain + (t - S) growth1 - t growth0.
 later_test <- function(fit) {
   positions <- unlist(fit$layout$returns)
-  if (length(positions) == 3L || anyNA(diag(fit$vcov)[positions])) {
+  if (length(positions) == 3L || !all(has_errors(fit)[positions])) {
     return(NULL)
   }
   restrictions <- cbind(-diag(3L), diag(3L))
@@ -58,7 +58,7 @@ later_test <- function(fit) {
   } else {
     restrictions[2:3, 4L] <- c(fit$horizon - fit$school_years, -fit$horizon)
   }
-  joint <- fit$vcov[positions, positions]
+  joint <- covariance_at(fit, positions)
   covariance <- restrictions %*% tcrossprod(joint, restrictions)
   is_identity <- covariance[[1L]] < 1e-8 * joint[[1L]]
   if (!is_identity) {

@@ -2,9 +2,10 @@
 
 #' @export
 derived_field.selfselect_selection <- function(fit, name) {
-  sample <- fit$sample
+  delayedAssign("sample", fit$sample)
   switch(name,
     param = selection_param(fit),
+    tobitType = fit$spec$type,
     probit = first_step(fit),
     invMillsRatio = mills_ratios(fit)$IMR1,
     imrDelta = mills_ratios(fit)$delta1,
@@ -18,7 +19,7 @@ derived_field.selfselect_selection <- function(fit, name) {
     termsO1 = sample$equations$outcome1$terms,
     termsO2 = sample$equations$outcome2$terms,
     outcomeVar = switch(
-      outcome_family(fit), normal = "continuous", probit = "binary", "interval"
+      fit$spec$family, normal = "continuous", probit = "binary", "interval"
     ),
     intervals = interval_counts(fit),
     ys = on_used_rows(sample$regime, sample, pad = FALSE),
@@ -42,7 +43,7 @@ first_step <- function(fit) {
   call <- as.call(
     c(as.list(call), as.list(fit$call)[intersect(names(fit$call), shared)])
   )
-  if (!identical(fit$tobitType, 3)) {
+  if (!fit$spec$has_tobit_choice) {
     suppressWarnings(
       fit_choice(sample, related_call(fit, call)), "selfselect_warning"
     )
@@ -50,23 +51,28 @@ first_step <- function(fit) {
 }
 
 mills_ratios <- function(fit) {
-  if (!identical(fit$tobitType, 3)) invMillsRatio(first_step(fit))
+  if (!fit$spec$has_tobit_choice) invMillsRatio(first_step(fit))
 }
 
 two_step_of <- function(fit) {
-  if (fit$method == "ml" && outcome_family(fit) == "normal") {
-    controls <- c(optimiser_controls(), method = "2step")
-    call <- without_stale_settings(present_call(fit), "method")
-    call$method <- "2step"
-    sample <- sample_of(fit)
-    if (sample$vcov == "bhhh") sample$vcov <- "model"
-    fit_selection(sample, fit$tobitType, controls, related_call(fit, call))
+  if (!fit$spec$is_ml || length(fit$steps) == 0L) {
+    return(NULL)
   }
+  call <- without_stale_settings(present_call(fit), "method")
+  call$method <- "2step"
+  sample <- without_errors(sample_of(fit))
+  if (sample$vcov == "bhhh") sample$vcov <- "model"
+  fit_selection(
+    sample, new_spec(sample, "2step", fit$spec$type), optimiser_controls(),
+    related_call(fit, call)
+  )
 }
 
 starting_values <- function(fit) {
   two_step <- two_step_of(fit)
-  if (!is.null(two_step)) coef(two_step)[-two_step$layout$controls]
+  if (!is.null(two_step) && has_constant_normal_errors(fit)) {
+    coef(two_step)[-positions_of(two_step$layout, "control")]
+  }
 }
 
 interval_counts <- function(fit) {
@@ -92,7 +98,7 @@ interval_counts <- function(fit) {
 second_step <- function(fit, name) {
   sample <- fit$sample
   equation <- sample$equations[[name]]
-  is_least_squares <- fit$method == "2step" && is.null(equation$instruments)
+  is_least_squares <- fit$spec$has_controls && is.null(equation$instruments)
   if (is.null(equation) || !is_least_squares) {
     return(NULL)
   }

@@ -1,6 +1,8 @@
 # Which selection model the arguments ask for, and how it reads its responses.
 
-selection_model <- function(selection, outcome, type, inst) {
+selection_model <- function(
+  selection, outcome, type, inst, copula, sigma, rho
+) {
   is_pair <- is.list(outcome) && length(outcome) == 2L
   if (is.list(outcome) && length(outcome) == 1L) outcome <- outcome[[1L]]
   type <- as.character(type %||% if (is_pair) 5 else 2)
@@ -19,9 +21,9 @@ selection_model <- function(selection, outcome, type, inst) {
     list(selection = check_formula(selection, "selection")),
     lapply(outcomes, check_formula, "outcome")
   )
-  regimes <- c(both_regimes, switch(type,
+  regimes <- c(all_regimes, switch(type,
     "5" = c(unselected, selected),
-    treatment = both_regimes,
+    treatment = all_regimes,
     selected
   ))
   if (!is.null(inst)) {
@@ -29,10 +31,11 @@ selection_model <- function(selection, outcome, type, inst) {
     formulas$instruments <- check_formula(inst, "inst", sides = 1L)
     regimes <- regimes[c(1L, 2L, 2L)]
   }
-  list(
+  model <- list(
     type = if (type == "treatment") type else as.double(type),
     formulas = formulas, regimes = regimes
   )
+  with_errors(model, error_models(copula, sigma, rho, names(outcomes)))
 }
 
 check_method <- function(method, model, boundaries) {
@@ -40,6 +43,10 @@ check_method <- function(method, model, boundaries) {
     !is.null(model$formulas$instruments)
   if (method == "ml" && is_two_step_only) {
     fail("argument", "Type 3 and `inst` need `method = \"2step\"`.")
+  }
+  if (!is.null(model$errors) &&
+      (is_two_step_only || method %in% c("2step", "semiparametric"))) {
+    fail("argument", "`copula`, `sigma` and `rho` need `method = \"ml\"`.")
   }
   is_interval_model <- method != "2step" && identical(model$type, 2)
   if (!is.null(boundaries) && !is_interval_model) {
@@ -73,7 +80,7 @@ selection_sample <- function(model, data, options, method, boundaries) {
     sample$equations$outcome$instruments <- sample$equations$instruments
     sample$equations$instruments <- NULL
   }
-  sample
+  if (is.null(model$errors)) sample else add_errors(sample, model$errors)
 }
 
 # Selected where the response, such as hours of work, is positive.
@@ -89,7 +96,7 @@ censored_choice <- function(equation) {
 # A factor or text with two values is coded 0 and 1.
 numeric_or_binary <- function(equation) {
   x <- as_model_variable(equation$response, equation$label)
-  values <- if (is.factor(x)) cpp_distinct_values(x, NULL, both_regimes, 3L)
+  values <- if (is.factor(x)) cpp_distinct_values(x, NULL, all_regimes, 3L)
   if (length(values) != 2L) {
     return(numeric_response(equation))
   }

@@ -14,7 +14,10 @@
 #' @return A data frame with a row for each maximum, highest first: `logLik`;
 #'   `rho`; `boundary`; `chosen`; and `disagreement`, the distance of
 #'   \eqn{\rho\sigma} from the two-step estimate, in the latter's standard
-#'   errors.
+#'   errors. Another copula has `theta` for `rho`; a dependence that varies is
+#'   shown at the means of its numbers and the first levels of its factors. The
+#'   attribute `exhaustive` is `TRUE` if the likelihood is concave given
+#'   \eqn{\rho}, so that the search can miss no maximum.
 #' @examples
 #' fit <- selection(
 #'   inlf ~ age + I(age^2) + faminc + I(kidslt6 + kidsge6 > 0) + educ,
@@ -26,40 +29,65 @@
 likelihood_modes <- function(fit) {
   modes <- check_fit(fit)$modes
   if (is.null(modes)) {
-    fail("argument", "`fit` must be a selection model with `method = \"ml\"`.")
+    fail("argument", c(
+      "`fit` must be a selection model with `method = \"ml\"`, and a",
+      "dependence",
+      "that is estimated."
+    ))
   }
-  data.frame(
+  table <- data.frame(
     logLik = modes$log_likelihood, modes$rho,
     boundary = modes$status == "boundary",
     chosen = seq_along(modes$status) == modes$chosen,
     disagreement = modes$disagreement
   )
+  structure(table, exhaustive = modes$is_exhaustive)
 }
 
-# The core's `search`: a rule's name, or the `count` correlations to stay near.
-search_rule <- function(maximum, start, count) {
+# The core's `search`: a rule's name, or the values to stay near, one for each
+# of the `link`s of dependence.
+search_rule <- function(maximum, start, link) {
+  is_default <- identical(maximum, c("auto", "highest"))
+  if (!is_default && length(link) == 0L) {
+    fail("argument", "`maximum` has no effect when `rho` is fixed.")
+  }
   if (!is.null(start)) {
-    if (!identical(maximum, c("auto", "highest"))) {
-      fail("argument", "Give `start` or `maximum`, not both.")
-    }
+    if (!is_default) fail("argument", "Give `start` or `maximum`, not both.")
     return("climb")
   }
   if (!is.numeric(maximum)) {
     return(check_choice(maximum, c("auto", "highest")))
   }
-  if (length(maximum) != count || !isTRUE(all(abs(maximum) <= 1))) {
+  ends <- vapply(links[link], `[[`, numeric(2L), "range")
+  is_valid <- length(maximum) == length(link) &&
+    all(is.finite(maximum) & maximum >= ends[1L, ] & maximum <= ends[2L, ])
+  if (!is_valid) {
+    kind <- if (all(link == "atanh")) {
+      c("correlation, from -1 to 1", "correlations, from -1 to 1")
+    } else {
+      c("value of the copula's parameter", "values of the copulas' parameters")
+    }
     fail(
-      "argument", "A numeric `maximum` must be %d %s, from -1 to 1.", count,
-      ngettext(count, "correlation", "correlations")
+      "argument", "A numeric `maximum` must be %d %s.", length(link),
+      ngettext(length(link), kind[[1L]], kind[[2L]])
     )
   }
-  pmin(pmax(as.double(maximum), -1 + 1e-9), 1 - 1e-9)
+  as.double(maximum)
 }
 
-# `rhos` names the columns of the modes' correlations.
-annotate_modes <- function(result, rhos, search) {
+annotate_modes <- function(result, layout, search) {
+  levels <- level_positions(layout)
   modes <- result$modes
-  colnames(modes$rho) <- rhos
+  result$modes <- NULL
+  if (length(levels) == 0L) {
+    return(result)
+  }
+  colnames(modes$rho) <- colnames(modes$gauge) <- ifelse(
+    is.na(layout$column[levels]), layout$name[levels], layout$index[levels]
+  )
+  modes$label <- listing(unique(dependence_label(layout$link[levels])))
+  modes$is_exhaustive <- isTRUE(result$is_exhaustive) &&
+    !identical(search, "climb")
   modes$is_searched <- !identical(search, "climb")
   if (result$status == "converged") {
     result$problems <- c(
@@ -73,7 +101,7 @@ annotate_modes <- function(result, rhos, search) {
 }
 
 describe_rho <- function(modes, k) {
-  paste("rho =", listing(sprintf("%.3f", modes$rho[k, ])))
+  paste(modes$label, "=", listing(sprintf("%.3f", modes$rho[k, ])))
 }
 
 # Speaks of the highest point, and of the highest interior maximum.
@@ -119,7 +147,8 @@ rivals <- function(modes, vcov) {
   chosen <- modes$chosen
   loss <- modes$log_likelihood[[chosen]] - modes$log_likelihood
   gaps <- abs(t(modes$coefficients) - modes$coefficients[chosen, ])
-  differs <- colSums(gaps > sqrt(pmax(diag(vcov), 0)), na.rm = TRUE) > 0L
+  errors <- sqrt(pmax(diag(vcov), 0))
+  differs <- colSums(gaps > errors & errors > 0, na.rm = TRUE) > 0L
   is_rival <- seq_along(loss) > chosen & modes$status == "converged" &
     loss < qchisq(0.95, 1) / 2 & differs
   messages <- vapply(which(is_rival), function(k) {
@@ -142,7 +171,7 @@ interior_rhos <- function(modes) {
 # Whether each fit chose, of its own interior maxima, the nearest to the other.
 is_same_maximum <- function(a, b) {
   is_nearest <- function(own, other) {
-    gaps <- colSums((t(atanh(own$rho)) - atanh(other$rho[other$chosen, ]))^2)
+    gaps <- colSums((t(own$gauge) - other$gauge[other$chosen, ])^2)
     !isTRUE(any(gaps[own$status == "converged"] < gaps[[own$chosen]]))
   }
   is.null(a) || is.null(b) || ncol(a$rho) != ncol(b$rho) ||
@@ -160,7 +189,10 @@ searched_modes <- function(fit) {
 
 # Whether a refit by this call is of the same likelihood, more or less.
 stays_on_maximum <- function(fit, call, changed) {
-  decisive <- c("start", "maximum", "method", "estimator", "type", "boundaries")
+  decisive <- c(
+    "start", "maximum", "method", "estimator", "type", "boundaries", "link",
+    "restricted", "copula", "rho"
+  )
   responses <- function(call) {
     outcome <- call$outcome
     lapply(
@@ -169,7 +201,6 @@ stays_on_maximum <- function(fit, call, changed) {
   }
   !is.null(fit$modes) && fit$status == "converged" &&
     !any(decisive %in% changed) &&
-    !any(c("link", "restricted") %in% changed) &&
     identical(responses(call), responses(present_call(fit)))
 }
 

@@ -6,7 +6,8 @@ model_tests.selfselect_mte <- function(fit) {
   list(
     "No selection on gains (Wald)" = flat_curve_test(effect_model(fit)),
     "No heterogeneity in x (Wald)" = wald_test(
-      fit, gain[fit$layout$name[gain] != "(Intercept)"]
+      fit,
+      gain[fit$sample$equations$outcome$assign[fit$layout$column[gain]] > 0L]
     ),
     "Excluded instruments (Wald)" = wald_test(fit, instrument_positions(fit))
   )
@@ -32,7 +33,7 @@ flat_curve_test <- function(model) {
 #' @export
 summary_details.selfselect_mte <- function(fit) {
   titles <- c(
-    selection = phrase("Propensity score (%s):", choice_link(fit)),
+    selection = phrase("Propensity score (%s):", fit$spec$link),
     outcome = "Outcome if untreated:", gain = "Gain from treatment:",
     curve = "Curve in u:", error = "Error terms:"
   )
@@ -49,7 +50,7 @@ summary_details.selfselect_mte <- function(fit) {
       if (has_likelihood(fit)) describe_maximisation(fit),
       describe_counts(fit, "(%s untreated and %s treated)"),
       describe_choice(fit, "Treated"),
-      if (fit$method == "liv") {
+      if (fit$spec$is_local_iv) {
         phrase(
           "Bandwidth %.3g for the curve, %.3g for the residuals", fit$bw,
           fit$bw_residual
@@ -62,7 +63,7 @@ summary_details.selfselect_mte <- function(fit) {
 
 describe_method <- function(fit) {
   controls <- fit$controls
-  switch(fit$method,
+  switch(fit$spec$method,
     liv = phrase("local IV of degree %d", controls$degree),
     normal = paste0("normal model", if (!controls$is_ml) " in two steps"),
     polynomial = phrase("polynomial of degree %d", controls$degree),

@@ -5,7 +5,7 @@ summary_details.selfselect_choice <- function(fit) {
   list(
     heading = c(
       paste(
-        c(probit = "Probit", logit = "Logit")[[choice_link(fit)]],
+        c(probit = "Probit", logit = "Logit")[[fit$spec$link]],
         "binary choice model"
       ),
       describe_maximisation(fit),
@@ -21,56 +21,104 @@ summary_details.selfselect_choice <- function(fit) {
 
 #' @export
 summary_details.selfselect_selection <- function(fit) {
-  r_squared <- if (fit$method == "2step") second_step_r_squared(fit)
+  r_squared <- if (fit$spec$has_controls) second_step_r_squared(fit)
   param <- selection_param(fit)
   list(
     heading = selection_heading(fit),
     sections = selection_sections(fit, r_squared, param$index$errTerms),
     notes = c(fit$notes, exclusion_note(fit)),
     param = param, rSquared = r_squared,
-    tobitType = fit$tobitType, method = fit$method, outcomeVar = fit$outcomeVar
+    tobitType = fit$spec$type, method = fit$method, outcomeVar = fit$outcomeVar
   )
 }
 
 selection_heading <- function(fit) {
-  type <- as.character(fit$tobitType)
-  levels <- gsub("%", "%%", fit$sample$levels, fixed = TRUE)
+  spec <- fit$spec
   equation <- fit$sample$equations[[2L]]
-  kind <- switch(
-    equation$family, probit = " with binary outcome",
-    interval = " with interval outcome", ""
-  )
   c(
-    switch(type,
-      "5" = "Tobit 5 model (switching regression model)",
-      treatment = "Tobit treatment model (switching regression model)",
-      phrase("Tobit %s model%s (sample selection model)", type, kind)
-    ),
-    if (fit$method == "ml") describe_maximisation(fit),
-    if (fit$method == "2step") "2-step Heckman / heckit estimation",
-    describe_counts(fit, switch(type,
-      "5" = phrase("(%%s with %s and %%s with %s)", levels[[1L]], levels[[2L]]),
-      treatment = "(%s non-participants and %s participants)",
-      "(%s censored and %s observed)"
-    )),
-    describe_choice(fit, if (type == "treatment") "Treated" else "Selected"),
-    if (kind == " with binary outcome") phrase(
-      "Outcome: %s = %s", equation$label, equation$levels[[2L]]
-    ),
-    if (kind == " with interval outcome") utils::capture.output(fit$intervals),
+    selection_title(spec),
+    if (spec$is_ml) describe_maximisation(fit),
+    if (spec$has_controls) "2-step Heckman / heckit estimation",
+    describe_counts(fit, describe_groups(fit)),
+    describe_choice(fit, if (spec$is_treatment) "Treated" else "Selected"),
+    if (spec$has_binary_outcome) {
+      phrase("Outcome: %s = %s", equation$label, equation$levels[[2L]])
+    },
+    if (spec$has_interval_outcome) utils::capture.output(fit$intervals),
     if (!is.null(equation$instruments)) {
       paste(
         "Instrumented:",
         listing(setdiff(equation$names, equation$instruments$names))
       )
+    },
+    describe_copulas(fit)
+  )
+}
+
+selection_title <- function(spec) {
+  phrase(
+    "Tobit %s model%s%s (%s model)", spec$type,
+    if (spec$has_binary_outcome) " with binary outcome" else "",
+    if (spec$has_interval_outcome) " with interval outcome" else "",
+    if (spec$is_switching || spec$is_treatment) {
+      "switching regression"
+    } else {
+      "sample selection"
     }
   )
+}
+
+# The format for describe_counts().
+describe_groups <- function(fit) {
+  levels <- gsub("%", "%%", fit$sample$levels, fixed = TRUE)
+  if (fit$spec$is_switching) {
+    phrase("(%%s with %s and %%s with %s)", levels[[1L]], levels[[2L]])
+  } else if (fit$spec$is_treatment) {
+    "(%s non-participants and %s participants)"
+  } else {
+    "(%s censored and %s observed)"
+  }
+}
+
+describe_copulas <- function(fit) {
+  taus <- kendall_taus(fit)
+  outcomes <- outcome_names(fit$sample$equations)[seq_along(taus)]
+  errors <- lapply(outcomes, errors_of, sample = fit$sample)
+  sprintf(
+    "Copula%s: %s, with Kendall's tau %.3f%s",
+    if (fit$spec$is_switching) {
+      sprintf(" (%s)", regime_names(fit$sample))
+    } else {
+      ""
+    },
+    vapply(errors, `[[`, "", "name"), as.double(taus),
+    ifelse(
+      vapply(errors, \(x) is.character(x$dependence), NA), " in the median row",
+      ""
+    )
+  )
+}
+
+# The section of an equation for a scale or a dependence.
+error_section <- function(key, fit) {
+  layout <- fit$layout
+  positions <- layout$positions[[key]]
+  first <- positions[[1L]]
+  is_scale <- layout$role[[first]] == "scale"
+  term <- if (is_scale) "sigma" else dependence_label(layout$link[[first]])
+  regime <- coefficient_regimes(fit)[[first]]
+  title <- phrase(
+    "%s equation, for %s%s:", if (is_scale) "Scale" else "Dependence",
+    sprintf(links[[layout$link[[first]]]]$label, term),
+    if (nzchar(regime)) sprintf(" (%s)", regime) else ""
+  )
+  list(title = title, positions = positions)
 }
 
 selection_sections <- function(fit, r_squared, errors) {
   positions <- fit$layout$positions
   outcomes <- outcome_names(positions)
-  first <- if (identical(fit$tobitType, 3)) "Tobit" else "Probit"
+  first <- if (fit$spec$has_tobit_choice) "Tobit" else "Probit"
   title <- paste(first, "selection equation:")
   outcome_section <- function(k) {
     list(
@@ -89,7 +137,10 @@ selection_sections <- function(fit, r_squared, errors) {
   c(
     list(list(title = title, positions = positions$selection)),
     lapply(seq_along(outcomes), outcome_section),
-    list(list(title = "   Error terms:", positions = errors))
+    lapply(error_names(positions), error_section, fit),
+    if (length(errors) > 0L) {
+      list(list(title = "   Error terms:", positions = errors))
+    }
   )
 }
 
@@ -98,7 +149,11 @@ second_step_r_squared <- function(fit) {
   r2 <- vapply(fit$steps, `[[`, 1, "r_squared")
   inflation <- vapply(outcome_names(sample$equations), function(name) {
     equation <- sample$equations[[name]]
-    rows <- c(sample$counts, nobs(fit))[[equation$regime + 1L]]
+    rows <- sum(
+      sample$counts[
+        if (equation$regime == all_regimes) TRUE else equation$regime + 1L
+      ]
+    )
     used <- sum(!is.na(fit$coefficients[fit$layout$positions[[name]]])) + 1
     (rows - has_intercept(equation)) / (rows - used)
   }, 1, USE.NAMES = FALSE)
@@ -106,11 +161,13 @@ second_step_r_squared <- function(fit) {
 }
 
 exclusion_note <- function(fit) {
-  if (length(instrument_positions(fit)) == 0L && !identical(fit$tobitType, 3)) {
+  needs_one <- !fit$spec$has_tobit_choice &&
+    !has_only_fixed_dependence(fit$layout)
+  if (needs_one && length(instrument_positions(fit)) == 0L) {
     phrase(c(
       "There is no exclusion restriction: every variable of the selection",
-      "equation is in the outcome equation too, so only the assumed normality",
+      "equation is in the outcome equation too, so only the assumed %s",
       "identifies the model."
-    ))
+    ), if (has_constant_normal_errors(fit)) "normality" else "distribution")
   }
 }

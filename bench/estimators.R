@@ -38,6 +38,12 @@ estimators <- list(
     treatReg(choice, treated, data, weights = w),
     sampleSelection = sampleSelection::treatReg(choice, treated, data)
   ),
+  "Frank copula" = rlang::exprs(
+    selection(choice, y, data, weights = w, copula = "frank")
+  ),
+  "Varying errors" = rlang::exprs(
+    selection(choice, y, data, weights = w, sigma = ~z1, rho = ~z2)
+  ),
   "Binary outcome" = rlang::exprs(
     selection(choice, binary, data, weights = w),
     sampleSelection = sampleSelection::selection(choice, binary, data, w)

@@ -23,6 +23,11 @@ For a selection model:
 coefficient in two steps, and on \eqn{\mathrm{atanh}\,\rho} for ML.
 \item \strong{No selection (LR)} tests it by the likelihood ratio, if the fit has
 model-based errors.
+\item Both are marked \strong{one-sided}, and have the p-value for that, if
+independence is at the end of the copula's range. They are left out if
+\code{rho} is fixed, or is a formula under such a copula.
+\item \strong{Constant sigma} and \strong{Constant dependence} test the slopes of those
+formulas; see \link{selection-errors}.
 \item \strong{Outcome equation (Wald)} tests that all the outcome's slopes are 0.
 \item \strong{Excluded instruments (Wald)} tests the selection terms that use a
 variable absent from the outcome equation.

@@ -14,7 +14,10 @@ likelihood_modes(fit)
 A data frame with a row for each maximum, highest first: \code{logLik};
 \code{rho}; \code{boundary}; \code{chosen}; and \code{disagreement}, the distance of
 \eqn{\rho\sigma} from the two-step estimate, in the latter's standard
-errors.
+errors. Another copula has \code{theta} for \code{rho}; a dependence that varies is
+shown at the means of its numbers and the first levels of its factors. The
+attribute \code{exhaustive} is \code{TRUE} if the likelihood is concave given
+\eqn{\rho}, so that the search can miss no maximum.
 }
 \description{
 Lists the maxima that the search over \eqn{\rho} found. See "Several maxima"

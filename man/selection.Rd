@@ -29,7 +29,10 @@ selection(
   weight_type = c("sampling", "frequency"),
   vcov = c("model", "robust"),
   cluster = NULL,
-  maximum = c("auto", "highest")
+  maximum = c("auto", "highest"),
+  copula = NULL,
+  sigma = NULL,
+  rho = NULL
 )
 
 heckit(selection, outcome, data = NULL, method = "2step", ...)
@@ -88,6 +91,10 @@ factor \eqn{n / (n - 1)}.}
 \item{maximum}{Which maximum of a likelihood to return: \code{"auto"},
 \code{"highest"}, or the value of each \eqn{\rho} to be nearest to. See
 "Several maxima" in \code{\link[=selection]{selection()}}.}
+
+\item{copula, sigma, rho}{The copula that joins the errors; and a formula that
+lets the scale or the dependence vary, or a number that fixes it. See
+\link{selection-errors}.}
 }
 \value{
 A fit with the methods in \link{selfselect-methods}. It has
@@ -131,6 +138,7 @@ two formulas, for the unselected and then the selected. Each has its own
 coefficient on \eqn{\phi / (1 - \Phi)}, so it equals
 \eqn{-\rho_1\sigma_1}.
 \item \strong{Treatment effects:} see \code{\link[=treatReg]{treatReg()}}.
+\item \strong{Other copulas, and errors that vary:} see \link{selection-errors}.
 \item \strong{A binary outcome} (Stata's \code{heckprobit}): ML takes an outcome with two
 values to follow a probit. The two-step treats it as a number.
 \item \strong{An interval outcome:} with \code{boundaries}, the outcome says only which

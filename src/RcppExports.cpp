@@ -34,7 +34,7 @@ BEGIN_RCPP
 END_RCPP
 }
 // cpp_screen_rows
-Rcpp::List cpp_screen_rows(SEXP indicator, double selected, int size, const Rcpp::List& columns, const Rcpp::IntegerVector& column_regimes, const Rcpp::List& machine);
+Rcpp::List cpp_screen_rows(SEXP indicator, double selected, int size, const Rcpp::List& columns, const Rcpp::List& column_regimes, const Rcpp::List& machine);
 RcppExport SEXP _selfselect_cpp_screen_rows(SEXP indicatorSEXP, SEXP selectedSEXP, SEXP sizeSEXP, SEXP columnsSEXP, SEXP column_regimesSEXP, SEXP machineSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
@@ -42,7 +42,7 @@ BEGIN_RCPP
     Rcpp::traits::input_parameter< double >::type selected(selectedSEXP);
     Rcpp::traits::input_parameter< int >::type size(sizeSEXP);
     Rcpp::traits::input_parameter< const Rcpp::List& >::type columns(columnsSEXP);
-    Rcpp::traits::input_parameter< const Rcpp::IntegerVector& >::type column_regimes(column_regimesSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type column_regimes(column_regimesSEXP);
     Rcpp::traits::input_parameter< const Rcpp::List& >::type machine(machineSEXP);
     rcpp_result_gen = Rcpp::wrap(cpp_screen_rows(indicator, selected, size, columns, column_regimes, machine));
     return rcpp_result_gen;
@@ -73,13 +73,14 @@ BEGIN_RCPP
 END_RCPP
 }
 // cpp_sum_weights
-Rcpp::NumericVector cpp_sum_weights(const Rcpp::NumericVector& weights, const Rcpp::IntegerVector& regimes);
-RcppExport SEXP _selfselect_cpp_sum_weights(SEXP weightsSEXP, SEXP regimesSEXP) {
+Rcpp::List cpp_sum_weights(const Rcpp::NumericVector& weights, const Rcpp::IntegerVector& regimes, int count);
+RcppExport SEXP _selfselect_cpp_sum_weights(SEXP weightsSEXP, SEXP regimesSEXP, SEXP countSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< const Rcpp::NumericVector& >::type weights(weightsSEXP);
     Rcpp::traits::input_parameter< const Rcpp::IntegerVector& >::type regimes(regimesSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_sum_weights(weights, regimes));
+    Rcpp::traits::input_parameter< int >::type count(countSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_sum_weights(weights, regimes, count));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -139,6 +140,29 @@ BEGIN_RCPP
     Rcpp::traits::input_parameter< const Rcpp::List& >::type sample(sampleSEXP);
     Rcpp::traits::input_parameter< const Rcpp::List& >::type machine(machineSEXP);
     rcpp_result_gen = Rcpp::wrap(cpp_group_means(equation, groups, sample, machine));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_kernels
+Rcpp::List cpp_kernels(const Rcpp::List& machine);
+RcppExport SEXP _selfselect_cpp_kernels(SEXP machineSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type machine(machineSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_kernels(machine));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_run_kernel
+Rcpp::List cpp_run_kernel(int number, const Rcpp::NumericVector& point, const Rcpp::NumericVector& signs, const Rcpp::List& machine);
+RcppExport SEXP _selfselect_cpp_run_kernel(SEXP numberSEXP, SEXP pointSEXP, SEXP signsSEXP, SEXP machineSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< int >::type number(numberSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::NumericVector& >::type point(pointSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::NumericVector& >::type signs(signsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type machine(machineSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_run_kernel(number, point, signs, machine));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -282,6 +306,17 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_gauge_values
+Rcpp::NumericVector cpp_gauge_values(SEXP link, SEXP gauges);
+RcppExport SEXP _selfselect_cpp_gauge_values(SEXP linkSEXP, SEXP gaugesSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type link(linkSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type gauges(gaugesSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_gauge_values(link, gauges));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_fit_robinson
 Rcpp::List cpp_fit_robinson(const Rcpp::List& sample, const Rcpp::List& controls, const Rcpp::List& request, const Rcpp::List& machine);
 RcppExport SEXP _selfselect_cpp_fit_robinson(SEXP sampleSEXP, SEXP controlsSEXP, SEXP requestSEXP, SEXP machineSEXP) {
@@ -344,6 +379,18 @@ BEGIN_RCPP
     Rcpp::traits::input_parameter< const Rcpp::List& >::type blocks(blocksSEXP);
     Rcpp::traits::input_parameter< const Rcpp::List& >::type machine(machineSEXP);
     rcpp_result_gen = Rcpp::wrap(cpp_bin(sample, position, axes, blocks, machine));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_series_basis
+Rcpp::List cpp_series_basis(const Rcpp::NumericVector& u, int degree, SEXP knots);
+RcppExport SEXP _selfselect_cpp_series_basis(SEXP uSEXP, SEXP degreeSEXP, SEXP knotsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::NumericVector& >::type u(uSEXP);
+    Rcpp::traits::input_parameter< int >::type degree(degreeSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type knots(knotsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_series_basis(u, degree, knots));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -410,12 +457,14 @@ static const R_CallMethodDef CallEntries[] = {
     {"_selfselect_cpp_screen_rows", (DL_FUNC) &_selfselect_cpp_screen_rows, 6},
     {"_selfselect_cpp_fingerprints", (DL_FUNC) &_selfselect_cpp_fingerprints, 2},
     {"_selfselect_cpp_is_between", (DL_FUNC) &_selfselect_cpp_is_between, 4},
-    {"_selfselect_cpp_sum_weights", (DL_FUNC) &_selfselect_cpp_sum_weights, 2},
+    {"_selfselect_cpp_sum_weights", (DL_FUNC) &_selfselect_cpp_sum_weights, 3},
     {"_selfselect_cpp_group_numbers", (DL_FUNC) &_selfselect_cpp_group_numbers, 1},
     {"_selfselect_cpp_range", (DL_FUNC) &_selfselect_cpp_range, 2},
     {"_selfselect_cpp_null_space", (DL_FUNC) &_selfselect_cpp_null_space, 3},
     {"_selfselect_cpp_tally_groups", (DL_FUNC) &_selfselect_cpp_tally_groups, 4},
     {"_selfselect_cpp_group_means", (DL_FUNC) &_selfselect_cpp_group_means, 4},
+    {"_selfselect_cpp_kernels", (DL_FUNC) &_selfselect_cpp_kernels, 1},
+    {"_selfselect_cpp_run_kernel", (DL_FUNC) &_selfselect_cpp_run_kernel, 4},
     {"_selfselect_cpp_fit_panel_ml", (DL_FUNC) &_selfselect_cpp_fit_panel_ml, 4},
     {"_selfselect_cpp_fit_panel_two_step", (DL_FUNC) &_selfselect_cpp_fit_panel_two_step, 4},
     {"_selfselect_cpp_fit_schooling", (DL_FUNC) &_selfselect_cpp_fit_schooling, 4},
@@ -427,11 +476,13 @@ static const R_CallMethodDef CallEntries[] = {
     {"_selfselect_cpp_is_tied", (DL_FUNC) &_selfselect_cpp_is_tied, 2},
     {"_selfselect_cpp_fit_margin", (DL_FUNC) &_selfselect_cpp_fit_margin, 4},
     {"_selfselect_cpp_fit_selection", (DL_FUNC) &_selfselect_cpp_fit_selection, 4},
+    {"_selfselect_cpp_gauge_values", (DL_FUNC) &_selfselect_cpp_gauge_values, 2},
     {"_selfselect_cpp_fit_robinson", (DL_FUNC) &_selfselect_cpp_fit_robinson, 4},
     {"_selfselect_cpp_fit_mte", (DL_FUNC) &_selfselect_cpp_fit_mte, 4},
     {"_selfselect_cpp_propensity", (DL_FUNC) &_selfselect_cpp_propensity, 3},
     {"_selfselect_cpp_fit_instrumental", (DL_FUNC) &_selfselect_cpp_fit_instrumental, 4},
     {"_selfselect_cpp_bin", (DL_FUNC) &_selfselect_cpp_bin, 5},
+    {"_selfselect_cpp_series_basis", (DL_FUNC) &_selfselect_cpp_series_basis, 3},
     {"_selfselect_cpp_sum_covariance", (DL_FUNC) &_selfselect_cpp_sum_covariance, 4},
     {"_selfselect_cpp_copy_columns", (DL_FUNC) &_selfselect_cpp_copy_columns, 4},
     {"_selfselect_cpp_new_token", (DL_FUNC) &_selfselect_cpp_new_token, 0},

@@ -5,6 +5,7 @@
 #include <Rcpp/Lightest>
 #include <string>
 
+#include "models/parameters.h"
 #include "models/selection_ml.h"
 #include "numerics/failure.h"
 
@@ -19,7 +20,10 @@ SEXP optional(const Rcpp::List& list, const char* name);
 Column as_column(SEXP values);
 // NULL is 0, and a single number is a constant.
 Variable as_variable(SEXP values);
-Regime as_regime(SEXP regime);
+// One regime, or the first and the last of several. A negative one means all.
+Regimes as_regimes(SEXP regimes);
+Link as_link(SEXP name);
+Copula as_copula(const Rcpp::List& errors);
 Variables as_design(const Rcpp::List& equation);
 Equation as_equation(const Rcpp::List& equation);
 std::vector<Equation> as_equations(const Rcpp::List& equations);
@@ -32,7 +36,7 @@ Matrix as_matrix(SEXP values);
 // From a matrix with a column for each axis: its ends and its number of nodes.
 Grid as_grid(SEXP axes);
 Controls as_controls(const Rcpp::List& controls, const Rcpp::List& request);
-// From `search`, a rule's name or the correlations to stay near.
+// From `search`, a rule's name or the dependence to stay near.
 Search as_search(const Rcpp::List& controls);
 
 // An R vector that is yet to be filled.
@@ -46,6 +50,10 @@ RVector unfilled(R_xlen_t size) {
 Rcpp::NumericVector wrap(const Vector& values);
 Rcpp::NumericMatrix wrap(const Matrix& values);
 Rcpp::List wrap(const std::vector<Mode>& modes, Index chosen);
+Rcpp::List wrap(const ParameterTable& table);
+// Adds the modes of a likelihood, if there are any.
+void add_modes(const SelectionMl& fit, const Executor& executor,
+               Rcpp::List& result);
 const char* status_name(Status status);
 
 bool wants(const Rcpp::List& request, const std::string& what);

@@ -34,8 +34,29 @@ Column as_column(SEXP values) {
   }
 }
 
-Regime as_regime(SEXP regime) {
-  return static_cast<Regime>(Rcpp::as<int>(regime));
+Regimes as_regimes(SEXP regimes) {
+  const Rcpp::IntegerVector ends(regimes);
+  if (ends.at(0) < 0) return kAllRegimes;
+  return {ends[0], ends[ends.size() - 1]};
+}
+
+// In the order of the enumeration.
+constexpr const char* kLinkNames[] = {"identity", "atanh", "log",
+                                      "log_above_one"};
+
+Link as_link(SEXP name) {
+  const auto* const found =
+      std::find(std::begin(kLinkNames), std::end(kLinkNames),
+                Rcpp::as<std::string>(name));
+  require(found != std::end(kLinkNames), "There is no such link.");
+  return Link(static_cast<Link::Name>(found - kLinkNames));
+}
+
+Copula as_copula(const Rcpp::List& errors) {
+  const int rotation = errors["rotation"];
+  return {Rcpp::as<std::string>(errors["copula"]),
+          rotation == 90 || rotation == 180 ? -1.0 : 1.0,
+          rotation >= 180 ? -1.0 : 1.0};
 }
 
 namespace {
@@ -92,7 +113,7 @@ Equation as_equation(const Rcpp::List& equation) {
       as_design(equation),
       as_variable(equation["offset"]),
       as_variable(optional(equation, "response")),
-      as_regime(equation["regime"]),
+      as_regimes(equation["regime"]),
       as_family(optional(equation, "family")),
       as_variable(optional(equation, "lower")),
       as_variable(optional(equation, "upper")),
@@ -101,16 +122,18 @@ Equation as_equation(const Rcpp::List& equation) {
 
 std::vector<Equation> as_equations(const Rcpp::List& equations) {
   std::vector<Equation> converted;
-  for (SEXP equation : equations) {
-    converted.push_back(as_equation(equation));
-    converted.back().number = static_cast<int>(converted.size()) - 1;
+  const Rcpp::CharacterVector names = equations.names();
+  for (int k = 0; k < equations.size(); ++k) {
+    converted.push_back(as_equation(equations[k]));
+    converted.back().number = k;
+    converted.back().name = names[k];
   }
   return converted;
 }
 
 Sample as_sample(const Rcpp::List& sample) {
   SEXP regimes = sample["regime"];
-  return {INTEGER_RO(regimes), Rf_xlength(regimes),
+  return {INTEGER_RO(regimes), Rf_length(sample["counts"]), Rf_xlength(regimes),
           as_column(sample["weights"])};
 }
 
@@ -184,21 +207,61 @@ Rcpp::List wrap(const std::vector<Mode>& modes, Index chosen) {
   using Rcpp::Named;
   Vector values(length(modes));
   Vector disagreements(length(modes));
-  Matrix rhos(length(modes), modes[0].rhos.size());
+  Matrix dependence(length(modes), modes[0].dependence.size());
+  Matrix gauges = dependence;
   Matrix coefficients(length(modes), modes[0].coefficients.size());
   Rcpp::CharacterVector statuses;
   for (Index k = 0; k < length(modes); ++k) {
     values[k] = modes[k].log_likelihood;
     disagreements[k] = modes[k].disagreement;
-    rhos.row(k) = modes[k].rhos;
+    dependence.row(k) = modes[k].dependence;
+    gauges.row(k) = modes[k].gauges;
     coefficients.row(k) = modes[k].coefficients;
     statuses.push_back(status_name(modes[k].status));
   }
   return Rcpp::List::create(
-      Named("log_likelihood") = wrap(values), Named("rho") = wrap(rhos),
-      Named("status") = statuses, Named("disagreement") = wrap(disagreements),
+      Named("log_likelihood") = wrap(values), Named("rho") = wrap(dependence),
+      Named("gauge") = wrap(gauges), Named("status") = statuses,
+      Named("disagreement") = wrap(disagreements),
       Named("coefficients") = wrap(coefficients),
       Named("chosen") = static_cast<int>(chosen) + 1);
+}
+
+void add_modes(const SelectionMl& fit, const Executor& /*executor*/,
+               Rcpp::List& result) {
+  if (fit.modes.empty()) return;
+  result["modes"] = wrap(fit.modes, fit.chosen);
+  result["is_exhaustive"] = fit.is_exhaustive;
+  result["independent_log_likelihood"] = fit.independent_log_likelihood;
+}
+
+Rcpp::List wrap(const ParameterTable& table) {
+  using Rcpp::Named;
+  // In the order of the enumerations.
+  constexpr const char* kRoles[] = {
+      "location",          "scale",      "dependence",
+      "control",           "curve",      "effect_scale",
+      "effect_dependence", "covariance", "restated"};
+  constexpr const char* kStandings[] = {"free", "fixed", "implied"};
+  const Index size = length(table.rows);
+  Rcpp::CharacterVector owner(size), role(size), index(size), term(size),
+      link(size), standing(size);
+  Rcpp::IntegerVector column(size, NA_INTEGER), regime(size, NA_INTEGER);
+  for (Index k = 0; k < size; ++k) {
+    const Parameter& row = table.rows[k];
+    owner[k] = row.owner;
+    role[k] = kRoles[static_cast<int>(row.role)];
+    index[k] = row.index;
+    term[k] = row.term;
+    link[k] = kLinkNames[static_cast<int>(row.link.name())];
+    standing[k] = kStandings[static_cast<int>(row.standing)];
+    if (row.column >= 0) column[k] = static_cast<int>(row.column) + 1;
+    if (row.regimes.is_single()) regime[k] = row.regimes.first;
+  }
+  return Rcpp::List::create(
+      Named("owner") = owner, Named("role") = role, Named("index") = index,
+      Named("column") = column, Named("term") = term, Named("link") = link,
+      Named("regime") = regime, Named("standing") = standing);
 }
 
 const char* status_name(Status status) {

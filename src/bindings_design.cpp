@@ -23,7 +23,7 @@ Rcpp::List cpp_machine() {
 // [[Rcpp::export(rng = false)]]
 std::vector<double> cpp_distinct_values(SEXP values, SEXP regimes, SEXP regime,
                                         int most) {
-  return distinct_values({r::as_column(values), r::as_regime(regime)},
+  return distinct_values({r::as_column(values), r::as_regimes(regime)},
                          r::as_column(regimes).integer, Rf_xlength(values),
                          most);
 }
@@ -31,14 +31,14 @@ std::vector<double> cpp_distinct_values(SEXP values, SEXP regimes, SEXP regime,
 // [[Rcpp::export(rng = false)]]
 Rcpp::List cpp_screen_rows(SEXP indicator, double selected, int size,
                            const Rcpp::List& columns,
-                           const Rcpp::IntegerVector& column_regimes,
+                           const Rcpp::List& column_regimes,
                            const Rcpp::List& machine) {
   auto regimes = r::unfilled<Rcpp::IntegerVector>(size);
   code_regimes(r::as_column(indicator), selected, size, regimes.begin());
   std::vector<Requirement> requirements;
   for (R_xlen_t j = 0; j < columns.size(); ++j) {
     requirements.push_back(
-        {r::as_column(columns[j]), static_cast<Regime>(column_regimes[j])});
+        {r::as_column(columns[j]), r::as_regimes(column_regimes[j])});
   }
   const Screening found =
       screen(requirements, size, r::as_executor(machine), regimes.begin());
@@ -59,7 +59,7 @@ Rcpp::NumericVector cpp_fingerprints(const Rcpp::List& columns,
   std::vector<Requirement> borrowed;
   std::vector<Index> sizes;
   for (SEXP column : columns) {
-    borrowed.push_back({r::as_column(column), kBothRegimes});
+    borrowed.push_back({r::as_column(column), kAllRegimes});
     sizes.push_back(Rf_xlength(column));
   }
   double* const out = fingerprints.begin();
@@ -79,15 +79,16 @@ Rcpp::IntegerVector cpp_is_between(SEXP values, SEXP lower, SEXP upper,
   return codes;
 }
 
-// The least weight in a complete row; the total weight in each regime; and the
-// number of rows there that have any.
+// The least weight in a complete row; the total weight in each of `count`
+// regimes; and the number of rows there that have any.
 // [[Rcpp::export(rng = false)]]
-Rcpp::NumericVector cpp_sum_weights(const Rcpp::NumericVector& weights,
-                                    const Rcpp::IntegerVector& regimes) {
+Rcpp::List cpp_sum_weights(const Rcpp::NumericVector& weights,
+                           const Rcpp::IntegerVector& regimes, int count) {
   const WeightSums sums =
-      sum_weights(weights.begin(), regimes.begin(), regimes.size());
-  return {sums.least, sums.totals[0], sums.totals[1], sums.counts[0],
-          sums.counts[1]};
+      sum_weights(weights.begin(), regimes.begin(), count, regimes.size());
+  return Rcpp::List::create(Named("least") = sums.least,
+                            Named("totals") = r::wrap(sums.totals),
+                            Named("rows") = r::wrap(sums.counts));
 }
 
 // Numbers from 1 for the values, in order of appearance. NULL unless they are
@@ -126,7 +127,7 @@ Rcpp::List cpp_tally_groups(SEXP numbers, int count, const Rcpp::List& sample,
                             SEXP regime) {
   Rcpp::IntegerVector rows(count);
   Rcpp::IntegerVector firsts(count, NA_INTEGER);
-  tally_groups({r::as_column(numbers).integer, count}, r::as_regime(regime),
+  tally_groups({r::as_column(numbers).integer, count}, r::as_regimes(regime),
                r::as_column(r::optional(sample, "regime")).integer,
                r::as_column(r::optional(sample, "weights")).real,
                Rf_xlength(numbers), {rows.begin(), firsts.begin()});

@@ -42,8 +42,9 @@ Covariance robust_covariance(Influence influence, const Sample& sample,
 Covariance outer_product_covariance(const Estimate& estimate,
                                     const Sample& sample,
                                     const Executor& executor) {
-  const Cholesky factor(
-      row_meat(estimate.influence(executor), sample, false, executor));
+  const Matrix meat =
+      row_meat(estimate.influence(executor), sample, false, executor);
+  const Cholesky factor(SymmetricSum::of_lower(meat).holding(estimate.held));
   if (!factor.is_positive_definite()) throw Failure{"singular_scores"};
   return {estimate.covariance(executor).bread, factor.inverse()};
 }
@@ -83,6 +84,12 @@ void add_inference(const Estimate& estimate, const Sample& sample,
                                           Named("meat") = wrap(meat));
 }
 
+Rcpp::IntegerVector wrap_positions(const std::vector<Index>& positions) {
+  Rcpp::IntegerVector wrapped(positions.begin(), positions.end());
+  for (int& position : wrapped) ++position;
+  return wrapped;
+}
+
 struct PlainFit {
   Estimate estimate;
 };
@@ -91,15 +98,13 @@ struct PlainFit {
 
 Rcpp::List wrap(const Estimate& estimate, const Sample& sample,
                 const Rcpp::List& request, const Executor& executor) {
-  Rcpp::IntegerVector separated(estimate.separated.begin(),
-                                estimate.separated.end());
-  for (int& position : separated) ++position;
-  Rcpp::List result =
-      Rcpp::List::create(Named("coefficients") = wrap(estimate.coefficients),
-                         Named("status") = status_name(estimate.status),
-                         Named("iterations") = estimate.iterations,
-                         Named("log_likelihood") = estimate.log_likelihood,
-                         Named("separated") = separated);
+  Rcpp::List result = Rcpp::List::create(
+      Named("coefficients") = wrap(estimate.coefficients),
+      Named("status") = status_name(estimate.status),
+      Named("iterations") = estimate.iterations,
+      Named("log_likelihood") = estimate.log_likelihood,
+      Named("separated") = wrap_positions(estimate.separated),
+      Named("floored") = wrap_positions(estimate.floored));
   add_inference(estimate, sample, request, executor, result);
   return result;
 }

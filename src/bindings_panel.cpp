@@ -43,6 +43,7 @@ Rcpp::List cpp_fit_panel_ml(const Rcpp::List& sample,
                             const Rcpp::List& request,
                             const Rcpp::List& machine) {
   const PanelModel model = as_panel_model(sample, controls);
+  if (r::wants(request, "parameters")) return r::wrap(panel_parameters(model));
   const Controls given = r::as_controls(controls, request);
   const auto fitter = [&](const Sample& rows, const Executor& executor) {
     return fit_panel_ml(model, rows, given, executor);
@@ -56,8 +57,13 @@ Rcpp::List cpp_fit_panel_two_step(const Rcpp::List& sample,
                                   const Rcpp::List& request,
                                   const Rcpp::List& machine) {
   const Equation choice = r::as_equation(controls["probit"]);
-  const Equation outcome = r::as_equations(sample["equations"])[1];
+  const std::vector<Equation> equations = r::as_equations(sample["equations"]);
+  const Equation& outcome = equations.at(1);
   const Groups periods = r::as_groups(controls["periods"]);
+  if (r::wants(request, "parameters")) {
+    return r::wrap(
+        panel_two_step_parameters(equations[0], outcome, periods.count));
+  }
   const Controls given = r::as_controls(controls, request);
   return r::answer(sample, request, machine,
                    [&](const Sample& rows, const Executor& executor) {
@@ -72,6 +78,8 @@ Rcpp::List cpp_fit_schooling(const Rcpp::List& sample,
                              const Rcpp::List& request,
                              const Rcpp::List& machine) {
   const SchoolingModel model = as_schooling_model(sample);
+  if (r::wants(request, "parameters"))
+    return r::wrap(schooling_parameters(model));
   const Controls given = r::as_controls(controls, request);
   if (r::wants(request, "excluded")) {
     return r::run(

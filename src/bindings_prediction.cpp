@@ -7,10 +7,21 @@
 #include "bindings.h"
 #include "numerics/outer.h"
 #include "prediction/delta.h"
+#include "prediction/score_mean.h"
 
 using namespace selfselect;
 
 namespace {
+
+operations::ScoreMean as_score_mean(const Rcpp::List& quantity) {
+  operations::ScoreMean mean{r::as_copula(quantity), std::nullopt};
+  SEXP choice = r::optional(quantity, "choice");
+  if (Rf_isNull(choice) == FALSE) mean.choice = Rcpp::as<int>(choice);
+  mean.table = r::as_matrix(r::optional(quantity, "table"));
+  if (mean.table.rows() > 0)
+    mean.axis = r::as_grid(quantity["axes"]).axes.at(0);
+  return mean;
+}
 
 Operation as_operation(const std::string& name, const Rcpp::List& quantity) {
   using simd::Function;
@@ -18,7 +29,6 @@ Operation as_operation(const std::string& name, const Rcpp::List& quantity) {
       {"product", operations::product},
       {"ratio", operations::ratio},
       {"root", operations::root},
-      {"choose", operations::choose},
       {"log_normal_mass", operations::log_normal_mass},
       {"exp", operations::function(Function::kExp)},
       {"probit", operations::function(Function::kNormalCdf)},
@@ -31,6 +41,12 @@ Operation as_operation(const std::string& name, const Rcpp::List& quantity) {
   if (name == "log_joint_choice") {
     return operations::log_joint_choice(Rcpp::as<double>(quantity["sign"]));
   }
+  if (name == "choose")
+    return operations::choose(Rf_length(quantity["inputs"]) - 1);
+  if (name == "link_value")
+    return operations::link_value(r::as_link(quantity["link"]));
+  if (name == "score_mean")
+    return operations::score_mean(as_score_mean(quantity));
   if (name == "surface") {
     return operations::surface(r::as_grid(quantity["axes"]),
                                r::as_vector(quantity["surface"]));

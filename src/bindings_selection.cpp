@@ -2,90 +2,72 @@
 #include <string>
 
 #include "bindings.h"
-#include "models/profile.h"
-#include "models/selection_ml.h"
-#include "models/selection_model.h"
-#include "models/two_step.h"
+#include "models/selection.h"
 
 using namespace selfselect;
 using Rcpp::Named;
 
 namespace {
 
-Rcpp::List wrap_steps(const std::vector<SecondStep>& steps) {
+// NULL is a constant to estimate, a number a fixed one, and a name an equation.
+ErrorTerm as_error_term(SEXP given, const Rcpp::List& equations) {
+  ErrorTerm term;
+  if (TYPEOF(given) == REALSXP) term.fixed = Rcpp::as<double>(given);
+  if (TYPEOF(given) != STRSXP) return term;
+  term.name = Rcpp::as<std::string>(given);
+  const Equation equation = r::as_equation(equations[term.name]);
+  term.design = equation.design;
+  term.offset = equation.offset;
+  return term;
+}
+
+// The outcomes follow the choice. Any designs of their errors come last.
+Selection as_selection(const Rcpp::List& sample, const Rcpp::List& controls) {
+  const Rcpp::List given = sample["equations"];
+  std::vector<Equation> equations = r::as_equations(given);
+  Selection model{equations.at(0),
+                  {},
+                  Rcpp::as<bool>(controls["is_ml"]),
+                  r::as_search(controls)};
+  for (Index k = 1; k < length(equations); ++k) {
+    Equation& outcome = equations[k];
+    if (outcome.response.is_zero()) break;
+    const Rcpp::List errors = r::optional(given[k], "errors");
+    if (errors.size() > 0) {
+      outcome.scale = as_error_term(errors["scale"], given);
+      outcome.dependence = as_error_term(errors["dependence"], given);
+      outcome.copula = r::as_copula(errors);
+    }
+    model.outcomes.push_back(std::move(outcome));
+  }
+  return model;
+}
+
+// For each profile, a matrix of the gauge, the value and its slope.
+Rcpp::List wrap_profiles(const std::vector<Profile>& profiles) {
   Rcpp::List wrapped;
-  for (const SecondStep& step : steps) {
-    const Basis& basis = step.basis;
-    const Index intercepts = basis.columns[0].is_one() ? 1 : 0;
-    const auto r_squared = [&](Index column, double residual_squares) {
-      return 1 - residual_squares / basis.residual_squares(column, intercepts);
-    };
-    const Index control = step.control_column();
-    wrapped.push_back(Rcpp::List::create(
-        Named("r_squared") = r_squared(step.response_column(),
-                                       step.residual_coordinates.squaredNorm()),
-        Named("control_r_squared") = r_squared(
-            control,
-            basis.residual_squares(control, basis.head(control).size())),
+  for (const Profile& profile : profiles) {
+    Matrix points(length(profile), 3);
+    for (Index k = 0; k < points.rows(); ++k) {
+      points.row(k) << profile[k].gauge, profile[k].value, profile[k].slope;
+    }
+    wrapped.push_back(r::wrap(points));
+  }
+  return Rcpp::List::create(Named("profiles") = wrapped);
+}
+
+void add_details(const SelectionFit& fit, const Executor& executor,
+                 Rcpp::List& result) {
+  Rcpp::List steps;
+  for (const SecondStep& step : fit.steps) {
+    steps.push_back(Rcpp::List::create(
+        Named("r_squared") = step.r_squared(),
+        Named("control_r_squared") = step.control_r_squared(),
         Named("untruncated_rho") =
             step.is_identified() ? step.untruncated_rho() : NAN));
   }
-  return wrapped;
-}
-
-// The steps with which both estimators of a selection model begin.
-struct Steps {
-  std::vector<Equation> outcomes;
-  ChoiceFit choice;
-  std::vector<SecondStep> second;
-
-  Steps(const std::vector<Equation>& equations, const Sample& sample,
-        const Controls& controls, const Executor& executor)
-      : outcomes(equations.begin() + 1, equations.end()),
-        choice(fit_choice(equations[0], sample, controls, executor)) {
-    if (outcomes[0].family == Family::kNormal) {
-      second = fit_second_steps(choice, outcomes, sample, executor);
-    }
-  }
-};
-
-// A two-step fit has no modes.
-struct SelectionFit : SelectionMl {
-  std::vector<SecondStep> steps;
-};
-
-// A profile is drawn from this many times the rows that a search needs.
-constexpr Index kProfileSubsamples = 8;
-
-// For each correlation, a matrix of theta, the profile's value and its slope.
-Rcpp::List wrap_profiles(const Steps& steps, const Vector& estimates,
-                         const Sample& sample, const Executor& executor) {
-  const SelectionModel model(steps.choice, steps.outcomes, steps.second, sample,
-                             executor);
-  const Vector top = model.point_of(estimates);
-  const Vector through =
-      steps.outcomes.size() > 1 ? top : model.independent_point();
-  const Likelihood likelihood = model.likelihood().thinned_at(
-      kProfileSubsamples * smallest_subsample(model.likelihood()), top,
-      executor);
-  Rcpp::List profiles;
-  for (const Index which : likelihood.correlations()) {
-    const Profile profile = trace_profile(likelihood, through, which, executor);
-    Matrix points(length(profile), 3);
-    for (Index k = 0; k < points.rows(); ++k) {
-      points.row(k) << profile[k].theta, profile[k].value, profile[k].slope;
-    }
-    profiles.push_back(r::wrap(points));
-  }
-  return Rcpp::List::create(Named("profiles") = profiles);
-}
-
-void add_details(const SelectionFit& fit, const Executor& /*executor*/,
-                 Rcpp::List& result) {
-  result["steps"] = wrap_steps(fit.steps);
-  if (fit.modes.empty()) return;
-  result["modes"] = r::wrap(fit.modes, fit.chosen);
-  result["independent_log_likelihood"] = fit.independent_log_likelihood;
+  result["steps"] = steps;
+  r::add_modes(fit, executor, result);
 }
 
 }  // namespace
@@ -95,6 +77,11 @@ Rcpp::List cpp_fit_margin(const Rcpp::List& sample, const Rcpp::List& controls,
                           const Rcpp::List& request,
                           const Rcpp::List& machine) {
   const Equation equation = r::as_equations(sample["equations"])[0];
+  if (r::wants(request, "parameters")) {
+    ParameterTable table;
+    table.add_margin(equation);
+    return r::wrap(table);
+  }
   const Controls given = r::as_controls(controls, request);
   return r::answer(
       sample, request, machine,
@@ -108,29 +95,28 @@ Rcpp::List cpp_fit_selection(const Rcpp::List& sample,
                              const Rcpp::List& controls,
                              const Rcpp::List& request,
                              const Rcpp::List& machine) {
-  const std::vector<Equation> equations = r::as_equations(sample["equations"]);
-  const bool is_ml = Rcpp::as<std::string>(controls["method"]) == "ml";
-  const Search search = r::as_search(controls);
+  const Selection model = as_selection(sample, controls);
+  if (r::wants(request, "parameters")) {
+    return r::wrap(selection_parameters(model, r::as_executor(machine).simd));
+  }
   const Controls given = r::as_controls(controls, request);
-  const Controls first = is_ml && !given.is_replicate ? Controls{} : given;
   if (r::wants(request, "profile")) {
     return r::run(sample, machine,
                   [&](const Sample& rows, const Executor& executor) {
-                    return wrap_profiles({equations, rows, first, executor},
-                                         given.start, rows, executor);
+                    return wrap_profiles(
+                        selection_profiles(model, given.start, rows, executor));
                   });
   }
   const auto fitter = [&](const Sample& rows, const Executor& executor) {
-    auto [outcomes, choice, second] = Steps(equations, rows, first, executor);
-    SelectionMl fit;
-    if (is_ml) {
-      fit = fit_selection_ml(choice, outcomes, second, rows, search, given,
-                             executor);
-    } else {
-      fit.estimate = in_reported_terms(two_step_estimate(choice, second, rows),
-                                       choice, second);
-    }
-    return SelectionFit{std::move(fit), std::move(second)};
+    return fit_selection(model, rows, given, executor);
   };
   return r::answer(sample, request, machine, fitter, add_details);
+}
+
+// The values of a link's parameter at these gauges.
+// [[Rcpp::export(rng = false)]]
+Rcpp::NumericVector cpp_gauge_values(SEXP link, SEXP gauges) {
+  const Link own = r::as_link(link);
+  return r::wrap(Vector(r::as_vector(gauges).unaryExpr(
+      [&](double gauge) { return own.value(own.index_at(gauge)); })));
 }

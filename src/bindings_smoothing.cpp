@@ -1,8 +1,10 @@
 // Entry points for Robinson's regression and marginal treatment effects.
+#include <map>
 #include <string>
 
 #include "bindings.h"
 #include "mte/mte.h"
+#include "mte/series.h"
 #include "smoothing/robinson.h"
 
 using namespace selfselect;
@@ -51,10 +53,14 @@ RobinsonSettings as_robinson_settings(const Rcpp::List& controls) {
 }
 
 MteSettings as_mte_settings(const Rcpp::List& controls) {
-  const auto method = Rcpp::as<std::string>(controls["method"]);
-  MteSettings settings{method == "liv"      ? MteMethod::kLocalIv
-                       : method == "normal" ? MteMethod::kNormal
-                                            : MteMethod::kSeries,
+  static const std::map<std::string, MteMethod> kMethods{
+      {"liv", MteMethod::kLocalIv},
+      {"normal", MteMethod::kNormal},
+      {"polynomial", MteMethod::kSeries},
+      {"spline", MteMethod::kSeries}};
+  MteSettings settings{Rcpp::as<bool>(controls["is_ml"])
+                           ? MteMethod::kNormalMl
+                           : kMethods.at(controls["method"]),
                        {},
                        Rcpp::as<int>(controls["degree"]),
                        Rcpp::as<bool>(controls["sampling_weights"]),
@@ -103,6 +109,12 @@ Rcpp::List cpp_fit_robinson(const Rcpp::List& sample,
                             const Rcpp::List& machine) {
   const std::vector<Equation> equations = r::as_equations(sample["equations"]);
   const bool has_choice = Rcpp::as<bool>(controls["has_choice"]);
+  if (r::wants(request, "parameters")) {
+    ParameterTable table;
+    table.add_equation(equations.at(0));
+    if (has_choice) table.add_equation(equations.at(1));
+    return r::wrap(table);
+  }
   const RobinsonSettings settings = as_robinson_settings(controls);
   const Controls first = r::as_controls(controls, request);
   // A selection equation comes first; without one, the coordinates come last.
@@ -123,7 +135,18 @@ Rcpp::List cpp_fit_mte(const Rcpp::List& sample, const Rcpp::List& controls,
                        const Rcpp::List& request, const Rcpp::List& machine) {
   const std::vector<Equation> equations = r::as_equations(sample["equations"]);
   const MteSettings settings = as_mte_settings(controls);
+  if (r::wants(request, "parameters")) {
+    return r::wrap(mte_parameters(equations.at(0), equations.at(1), settings));
+  }
   const Controls first = r::as_controls(controls, request);
+  if (settings.method == MteMethod::kNormalMl) {
+    const Search search = r::as_search(controls);
+    const auto fitter = [&](const Sample& rows, const Executor& executor) {
+      return fit_mte_ml(equations[0], equations[1], rows, search, first,
+                        executor);
+    };
+    return r::answer(sample, request, machine, fitter, r::add_modes);
+  }
   const auto estimator = [&](const Sample& rows, const Executor& executor) {
     return fit_mte(equations[0], equations[1], rows, settings, first, executor);
   };
@@ -151,17 +174,11 @@ Rcpp::List cpp_fit_instrumental(const Rcpp::List& sample,
   const Variables endogenous = as_blocks(controls["endogenous"]);
   const Variables instruments = as_blocks(controls["instruments"]);
   const Variable response = r::as_variable(controls["response"]);
-  return r::answer(
-      sample, request, machine,
-      [&](const Sample& rows, const Executor& executor) {
-        const LinearFit fit =
-            fit_instrumental(exogenous, endogenous, instruments, response,
-                             rows.rows[kBothRegimes], executor);
-        return robust_estimate(
-            mark_aliased(fit.basis, fit.coefficients), [fit](const Executor&) {
-              return fit.influence(fit.residual, kBothRegimes);
-            });
-      });
+  return r::answer(sample, request, machine,
+                   [&](const Sample& rows, const Executor& executor) {
+                     return fit_instrumental(exogenous, endogenous, instruments,
+                                             response, rows, executor);
+                   });
 }
 
 // [[Rcpp::export(rng = false)]]
@@ -174,6 +191,23 @@ Rcpp::NumericMatrix cpp_bin(const Rcpp::List& sample, SEXP position, SEXP axes,
                      .sums);
 }
 
+// The series' `height` at each u, and its integral, `area`.
+// [[Rcpp::export(rng = false)]]
+Rcpp::List cpp_series_basis(const Rcpp::NumericVector& u, int degree,
+                            SEXP knots) {
+  const std::vector<SeriesTerm> terms =
+      series_terms(degree, r::as_vector(knots));
+  Matrix height(u.size(), length(terms)), area(u.size(), length(terms));
+  for (Index j = 0; j < length(terms); ++j) {
+    for (Index i = 0; i < u.size(); ++i) {
+      height(i, j) = terms[j](u[i]);
+      area(i, j) = terms[j].integral(u[i]);
+    }
+  }
+  return Rcpp::List::create(Rcpp::Named("height") = r::wrap(height),
+                            Rcpp::Named("area") = r::wrap(area));
+}
+
 // The covariance of the weighted sums of some columns.
 // [[Rcpp::export(rng = false)]]
 Rcpp::List cpp_sum_covariance(const Rcpp::List& sample,
@@ -183,7 +217,7 @@ Rcpp::List cpp_sum_covariance(const Rcpp::List& sample,
   const Variables design = r::as_design(columns);
   const Index count = length(design);
   const auto influence = [&](const Executor&) {
-    return Influence{{{design, Variable::one(), kBothRegimes}},
+    return Influence{{{design, Variable::one(), kAllRegimes}},
                      Matrix::Identity(count, count)};
   };
   return r::answer(sample, request, machine,

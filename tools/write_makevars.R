@@ -1,5 +1,5 @@
-# Writes src/Makevars, which must list the subfolders' objects and headers
-# itself: CRAN allows no GNU make functions there.
+# Writes src/Makevars, which must list the subfolders' objects itself:
+# CRAN allows no GNU make functions there.
 
 listing <- function(name, files) {
   lines <- strwrap(paste(sort(files, method = "radix"), collapse = " "), 74)
@@ -16,9 +16,7 @@ writeLines(c(
   "",
   listing("OBJECTS", sub("cpp$", "o", sources)),
   "",
-  listing("HEADERS", list.files("src", "[.]h$", recursive = TRUE)),
-  "",
   "all: $(SHLIB)",
   "",
-  "$(OBJECTS): $(HEADERS)"
+  "$(OBJECTS): *.h */*.h */*/*.h"
 ), "src/Makevars")

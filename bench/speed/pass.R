@@ -11,7 +11,7 @@ climb <- function(iterations) {
 # The screen for missing values sums complete columns, and does nothing more.
 read <- function(columns) {
   machine <- selfselect:::machine()
-  regimes <- rep(2L, length(columns))
+  regimes <- rep(list(selfselect:::all_regimes), length(columns))
   seconds(
     \() selfselect:::cpp_screen_rows(NULL, 1, 1e6, columns, regimes, machine),
     0.5

@@ -49,7 +49,9 @@ struct Basis {
 // residual sum of squares is at most its floor.
 struct Factoring {
   std::vector<Index> kept;
-  Matrix root;  // Kept by all; upper triangular on kept.
+  // A row for each kept column, and a column for each of the Gram matrix's. Its
+  // kept columns form an upper triangle.
+  Matrix root;
   std::vector<Index> ill_conditioned;
 };
 

@@ -27,7 +27,7 @@ bool number_groups(const Column& values, Index size, int* numbers) {
   return true;
 }
 
-void tally_groups(const Groups& groups, Regime regime, const int* regimes,
+void tally_groups(const Groups& groups, Regimes wanted, const int* regimes,
                   const double* weights, Index size, const Tally& tally) {
   // Backward, and without a branch on the regime, which would be mispredicted.
   for (auto row = static_cast<int>(size) - 1; row >= 0; --row) {
@@ -37,7 +37,7 @@ void tally_groups(const Groups& groups, Regime regime, const int* regimes,
       throw std::out_of_range("A factor has a code beyond its levels.");
     }
     const int group = groups.of_row[row] - 1;
-    const bool counts = regimes == nullptr || in_regime(regimes[row], regime);
+    const bool counts = regimes == nullptr || wanted.has(regimes[row]);
     const int firsts[] = {tally.firsts[group], row + 1};
     tally.rows[group] += static_cast<int>(counts);
     tally.firsts[group] = firsts[static_cast<int>(counts)];

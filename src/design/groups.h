@@ -32,7 +32,7 @@ struct Tally {
 
 // Counts the rows of a regime whose weight, if there are weights, is positive.
 // Without `regimes`, every row is in it.
-void tally_groups(const Groups& groups, Regime regime, const int* regimes,
+void tally_groups(const Groups& groups, Regimes wanted, const int* regimes,
                   const double* weights, Index size, const Tally& tally);
 
 struct GroupMeans {

@@ -29,9 +29,9 @@ Vector sum_tiles(const std::vector<const Table*>& tables, const Workload& work,
   Index steps = 0;
   for (const Table* table : tables) steps = std::max(steps, table->tiles());
   const Index chunks = count_chunks(steps, work);
-  std::vector<Vector> partial(chunks);
-  executor.run(chunks, [&](Index chunk, const Executor& nested) {
-    partial[chunk].setZero(work.sums);
+  return sum_tasks(chunks, executor, [&](Index chunk, const Executor& nested) {
+    Vector sums = Vector::Zero(work.sums);
+    const std::unique_ptr<simd::Line[]> scratch(new simd::Line[work.lines]);
     std::vector<TableReader> readers;
     readers.reserve(tables.size());
     for (const Table* table : tables) readers.emplace_back(*table, nested.simd);
@@ -42,12 +42,13 @@ Vector sum_tiles(const std::vector<const Table*>& tables, const Workload& work,
       for (Index t = 0; t < length(tables); ++t) {
         const Index tile = step * tables[t]->tiles() / steps;
         if ((step + 1) * tables[t]->tiles() / steps == tile) continue;
-        visit(t, readers[t].read(tile), partial[chunk].data());
+        const Tile& rows = readers[t].read(tile);
+        rows.scratch = scratch.get();
+        visit(t, rows, sums.data());
       }
     }
+    return sums;
   });
-  for (Index chunk = 1; chunk < chunks; ++chunk) partial[0] += partial[chunk];
-  return std::move(partial[0]);
 }
 
 void for_each_tile(const Table& table, const Executor& executor,

@@ -12,6 +12,7 @@ namespace selfselect {
 struct Workload {
   Index sums = 0;
   Index row_cost = 0;
+  Index lines = 0;  // Of scratch space, for each thread.
 };
 
 class Product {

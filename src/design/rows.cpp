@@ -3,7 +3,23 @@
 #include <numeric>
 #include <utility>
 
+#include "numerics/failure.h"
+
 namespace selfselect {
+namespace {
+
+Rows select_regimes(const Rows& rows, const int* of_row, Regimes wanted) {
+  std::vector<int> numbers = row_numbers(rows.size());
+  Index count = 0;
+  for (const int row : rows) {
+    numbers[count] = row;  // Written regardless, which spares a branch.
+    count += static_cast<Index>(wanted.has(of_row[row]));
+  }
+  numbers.resize(count);
+  return {std::move(numbers), rows.weight()};
+}
+
+}  // namespace
 
 Rows::Rows(std::vector<int> numbers, const Column& weight)
     : numbers_(std::make_shared<const std::vector<int>>(std::move(numbers))),
@@ -56,26 +72,22 @@ Rows Rows::thinned(Index count) const {
   return {std::move(numbers), weight_};
 }
 
-Sample::Sample(const int* regimes, Index size, const Column& weight)
-    : size(size), selected{nullptr, regimes} {
-  rows[kBothRegimes] = Rows::in_use(regimes, size, weight);
-  const Rows& used = rows[kBothRegimes];
-  Index chosen = 0;
-  for (const int row : used) chosen += regimes[row];
-  // Each row is written to both lists, to avoid an unpredictable branch.
-  std::vector<int> zeros = row_numbers(used.size() - chosen + 1);
-  std::vector<int> ones = row_numbers(chosen + 1);
-  Index next_zero = 0;
-  Index next_one = 0;
-  for (const int row : used) {
-    zeros[next_zero] = ones[next_one] = row;
-    next_one += regimes[row];
-    next_zero += 1 - regimes[row];
+Sample::Sample(const int* regimes, int count, Index size, const Column& weight)
+    : size(size),
+      regime{nullptr, regimes},
+      used(Rows::in_use(regimes, size, weight)) {
+  Index placed = 0;
+  for (Regime own = 0; own < count; ++own) {
+    rows.push_back(select_regimes(used, regimes, own));
+    placed += rows.back().size();
   }
-  zeros.pop_back();
-  ones.pop_back();
-  rows[kUnselected] = Rows(std::move(zeros), weight);
-  rows[kSelected] = Rows(std::move(ones), weight);
+  require(placed == used.size(), "A row's regime is beyond the last.");
+}
+
+Rows Sample::rows_in(const Regimes& regimes) const {
+  if (regimes.is_single()) return rows.at(regimes.first);
+  if (regimes.has(0) && regimes.has(regime_count() - 1)) return used;
+  return select_regimes(used, regime.integer, regimes);
 }
 
 }  // namespace selfselect

@@ -1,7 +1,8 @@
 // The rows that a fit uses, by regime, with their weights.
 #pragma once
 
-#include <array>
+#include <algorithm>
+#include <limits>
 #include <memory>
 #include <vector>
 
@@ -49,25 +50,44 @@ struct Groups {
   bool repeat = false;
 };
 
-enum Regime { kUnselected = 0, kSelected = 1, kBothRegimes = 2 };
+// What a row chose, counted from 0. A row that is not in use has a negative
+// one.
+using Regime = int;
+constexpr Regime kUnselected = 0;
+constexpr Regime kSelected = 1;
 
-inline bool covers(Regime wide, Regime narrow) {
-  return wide == narrow || wide == kBothRegimes;
-}
+// Consecutive regimes: where an equation is observed, say.
+struct Regimes {
+  Regime first, last;
 
-// Whether a row's code, which is negative if it is not in use, is in a regime.
-inline bool in_regime(int code, Regime wanted) {
-  return wanted == kBothRegimes ? code >= 0 : code == wanted;
+  constexpr Regimes(Regime first, Regime last) : first(first), last(last) {}
+  // NOLINTNEXTLINE(google-explicit-constructor): one regime is a run of them.
+  constexpr Regimes(Regime only) : Regimes(only, only) {}
+  bool is_single() const { return first == last; }
+  // One comparison, since a branch on the regime would be mispredicted.
+  bool has(Regime regime) const {
+    return static_cast<unsigned>(regime) - first <=
+           static_cast<unsigned>(last - first);
+  }
+};
+
+constexpr Regimes kAllRegimes{0, std::numeric_limits<Regime>::max() - 1};
+
+inline Regimes overlap(const Regimes& a, const Regimes& b) {
+  return {std::max(a.first, b.first), std::min(a.last, b.last)};
 }
 
 struct Sample {
-  // `regimes` holds 0 or 1 for a row in use, and a negative number otherwise.
-  // Rows of zero weight are left out as well.
-  Sample(const int* regimes, Index size, const Column& weight);
+  // Each of `regimes` is below `count`. Rows of zero weight are left out.
+  Sample(const int* regimes, int count, Index size, const Column& weight);
 
-  Index size;                // Of the columns, rows not in use included.
-  Column selected;           // 0 or 1.
-  std::array<Rows, 3> rows;  // By regime.
+  int regime_count() const { return static_cast<int>(rows.size()); }
+  Rows rows_in(const Regimes& regimes) const;
+
+  Index size;  // Of the columns, rows not in use included.
+  Column regime;
+  Rows used;
+  std::vector<Rows> rows;  // By regime.
 };
 
 }  // namespace selfselect

@@ -8,6 +8,7 @@
 #include <random>
 
 #include "design/passes.h"
+#include "numerics/failure.h"
 
 namespace selfselect {
 namespace {
@@ -91,7 +92,7 @@ bool drop_in_chunk(const Requirement& required, Index first, Index count,
   for (Index row = first; row < first + count; ++row) {
     const double value = value_at(required.column, row);
     // The product branches once, where && would mispredict on the regime.
-    if (static_cast<int>(in_regime(regimes[row], required.regime)) *
+    if (static_cast<int>(required.regimes.has(regimes[row])) *
             static_cast<int>(!std::isfinite(value)) ==
         0) {
       continue;
@@ -158,17 +159,15 @@ void code_between(const Variables& value_and_limits, Index size,
                 });
 }
 
-WeightSums sum_weights(const double* weights, const int* regimes, Index size) {
-  WeightSums sums;
+WeightSums sum_weights(const double* weights, const int* regimes, int count,
+                       Index size) {
+  WeightSums sums{HUGE_VAL, Vector::Zero(count), Vector::Zero(count)};
   for (Index row = 0; row < size; ++row) {
     if (regimes[row] < 0) continue;
-    const double weight = weights[row];
-    const double has_any = weight > 0 ? 1 : 0;
-    sums.least = std::min(sums.least, weight);
-    sums.totals[0] += weight * (1 - regimes[row]);
-    sums.totals[1] += weight * regimes[row];
-    sums.counts[0] += has_any * (1 - regimes[row]);
-    sums.counts[1] += has_any * regimes[row];
+    require(regimes[row] < count, "A row's regime is beyond the last.");
+    sums.least = std::min(sums.least, weights[row]);
+    sums.totals[regimes[row]] += weights[row];
+    sums.counts[regimes[row]] += weights[row] > 0 ? 1 : 0;
   }
   return sums;
 }
@@ -183,7 +182,7 @@ std::vector<double> distinct_values(const Requirement& where,
     const double gap =
         std::min(std::abs(value - known[0]), std::abs(value - known[1]));
     if (gap == 0) continue;
-    if (regimes != nullptr && !in_regime(regimes[row], where.regime)) continue;
+    if (regimes != nullptr && !where.regimes.has(regimes[row])) continue;
     if (std::isnan(value) ||
         std::find(values.begin(), values.end(), value) != values.end()) {
       continue;

@@ -11,7 +11,7 @@ namespace selfselect {
 // A column that must be present in the rows of a regime.
 struct Requirement {
   Column column;
-  Regime regime;
+  Regimes regimes;
 };
 
 // Writes 1 where the column equals `selected`, 0 elsewhere, and missing where
@@ -39,12 +39,11 @@ void code_between(const Variables& value_and_limits, Index size,
 // Over the complete rows: the least weight and, in each regime, the total
 // weight and the number of rows that have any.
 struct WeightSums {
-  double least = HUGE_VAL;
-  double totals[2] = {};
-  double counts[2] = {};
+  double least;
+  Vector totals, counts;
 };
-
-WeightSums sum_weights(const double* weights, const int* regimes, Index size);
+WeightSums sum_weights(const double* weights, const int* regimes, int count,
+                       Index size);
 
 // The first `most` distinct values present in the rows of a regime, or in all
 // rows if `regimes` is null, in ascending order.

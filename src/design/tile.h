@@ -26,7 +26,8 @@ struct Tile {
   std::vector<TileFactor> factors;
   const simd::Routines* simd = nullptr;
   mutable simd::Upcoming upcoming;
-  simd::Line* lines = nullptr;  // All that were read or computed.
+  mutable simd::Line* scratch = nullptr;  // As many as the workload asks for.
+  simd::Line* lines = nullptr;            // All that were read or computed.
   Index line_count = 0;
 
   simd::Columns slice(Index first, Index width) const {

@@ -2,6 +2,8 @@
 
 #include <map>
 
+#include "numerics/failure.h"
+
 namespace selfselect {
 
 Column Column::looking_up(Vector values) const {
@@ -33,6 +35,8 @@ bool Variable::operator==(const Variable& other) const {
 }
 
 Variable combine(const Variables& variables, const Vector& coefficients) {
+  require(coefficients.size() >= length(variables),
+          "Each variable needs a coefficient.");
   Variable sum;
   std::map<decltype(Column().source()), Index> positions;
   std::map<Index, Vector> lookups;

@@ -65,7 +65,7 @@ Vector draw_weights(Index units, const std::vector<double>& ends,
 Resampler::Resampler(const Sample& sample, const Groups& clusters,
                      bool frequency_weights, Scheme scheme)
     : sample_(sample), scheme_(scheme) {
-  const Rows& rows = sample.rows[kBothRegimes];
+  const Rows& rows = sample.used;
   std::vector<int> unit_of_cluster(clusters.count + 1, -1);
   double total = 0;
   for (const int row : rows) {
@@ -89,7 +89,7 @@ Sample Resampler::draw(std::uint32_t seed, std::uint32_t replicate) const {
   const Vector counts = scheme_ == kResample
                             ? draw_counts(units_, ends, random)
                             : draw_weights(units_, ends, random);
-  const Rows& rows = sample_.rows[kBothRegimes];
+  const Rows& rows = sample_.used;
   const bool keeps_weights = ends.empty() && !rows.weight().is_one();
   Vector weights = zero_column(sample_.size);
   for (Index k = 0; k < rows.size(); ++k) {
@@ -97,7 +97,7 @@ Sample Resampler::draw(std::uint32_t seed, std::uint32_t replicate) const {
     weights[row] =
         counts[unit_of_row_[k]] * (keeps_weights ? rows.weight()[row] : 1);
   }
-  return {sample_.selected.integer, sample_.size,
+  return {sample_.regime.integer, sample_.regime_count(), sample_.size,
           Variable(std::move(weights)).columns[0]};
 }
 

@@ -43,7 +43,7 @@ void add_to_groups(const Placed& placed, const Tile& tile, const int* group,
 // Consecutive groups, and their rows in each regime.
 struct Batch {
   Index first, count;
-  std::array<Rows, 2> rows;
+  std::vector<Rows> rows;
 };
 
 std::vector<Batch> split_groups(const Sample& sample, const Groups& groups,
@@ -51,10 +51,9 @@ std::vector<Batch> split_groups(const Sample& sample, const Groups& groups,
   int shift = 8;
   while (((size + 1) << (shift + 1)) <= kBatchSums) ++shift;
   const Index count = ((groups.count - 1) >> shift) + 1;
-  if (count <= 2) return {{0, groups.count, {sample.rows[0], sample.rows[1]}}};
+  if (count <= 2) return {{0, groups.count, sample.rows}};
   std::vector<Batch> batches(count);
-  for (const Regime regime : {kUnselected, kSelected}) {
-    const Rows& rows = sample.rows[regime];
+  for (const Rows& rows : sample.rows) {
     std::vector<std::vector<int>> numbers(count);
     for (std::vector<int>& own : numbers)
       own.reserve(rows.size() / count * 9 / 8);
@@ -64,7 +63,7 @@ std::vector<Batch> split_groups(const Sample& sample, const Groups& groups,
       batches[k].first = k << shift;
       batches[k].count =
           std::min(Index{1} << shift, groups.count - (k << shift));
-      batches[k].rows[regime] = Rows(std::move(numbers[k]), rows.weight());
+      batches[k].rows.emplace_back(std::move(numbers[k]), rows.weight());
     }
   }
   return batches;
@@ -72,9 +71,7 @@ std::vector<Batch> split_groups(const Sample& sample, const Groups& groups,
 
 Matrix batch_scores(const Influence& influence, const Groups& groups,
                     const Batch& batch, const Executor& executor) {
-  const RegimeTerms regimes[] = {
-      {influence, batch.rows[kUnselected], kUnselected},
-      {influence, batch.rows[kSelected], kSelected}};
+  const RegimeTables tables(influence, batch.rows);
   const Index size = influence.bread.cols();
   const auto add_tile = [&](Index k, const Tile& tile, double* sums) {
     int group[simd::kTileRows];
@@ -82,16 +79,16 @@ Matrix batch_scores(const Influence& influence, const Groups& groups,
       group[r] =
           groups.of_row[tile.rows[r]] - 1 - static_cast<int>(batch.first);
     }
-    for (const Placed& placed : regimes[k].terms) {
+    for (const Placed& placed : tables.regimes[k].terms) {
       add_to_groups(placed, tile, group, size, sums + placed.first_score);
     }
   };
-  const Index rows = batch.rows[0].size() + batch.rows[1].size();
+  Index rows = 0;
+  for (const Rows& own : batch.rows) rows += own.size();
   // A batch whose sums are many beside its rows is left in one chunk.
   const Workload work{size * batch.count,
                       size * batch.count > rows ? -kReadingCost : 0};
-  const Vector sums = sum_tiles({&regimes[0].table, &regimes[1].table}, work,
-                                executor, add_tile);
+  const Vector sums = sum_tiles(tables.tables, work, executor, add_tile);
   return Matrix::Map(sums.data(), size, batch.count);
 }
 
@@ -124,18 +121,16 @@ Matrix group_meat(const Influence& influence, const Sample& sample,
                   const Groups& groups, const Executor& executor) {
   const Index size = influence.bread.cols();
   const std::vector<Batch> batches = split_groups(sample, groups, size);
-  std::vector<Matrix> partial(std::min(length(batches), kMaxTasks));
-  executor.run(length(partial), [&](Index task, const Executor& nested) {
-    partial[task].setZero(size, size);
-    for (Index k = task; k < length(batches); k += length(partial)) {
+  const Index tasks = std::min(length(batches), kMaxTasks);
+  return sum_tasks(tasks, executor, [&](Index task, const Executor& nested) {
+    Matrix meat = Matrix::Zero(size, size);
+    for (Index k = task; k < length(batches); k += tasks) {
       Matrix scores = batch_scores(influence, groups, batches[k], nested);
       if (groups.repeat) divide_among_copies(groups, batches[k], scores);
-      partial[task] += outer(scores, scores, nested, true);
+      meat += outer(scores, scores, nested, true);
     }
+    return meat;
   });
-  for (Index task = 1; task < length(partial); ++task)
-    partial[0] += partial[task];
-  return std::move(partial[0]);
 }
 
 }  // namespace selfselect

@@ -20,12 +20,11 @@ struct TermProduct {
 // The lower triangle of the meat, were there no smooths.
 Matrix design_meat(const Influence& influence, const Sample& sample,
                    bool sampling_weights, const Executor& executor) {
-  const RegimeTerms regimes[] = {
-      {influence, sample.rows[kUnselected], kUnselected},
-      {influence, sample.rows[kSelected], kSelected}};
+  const RegimeTables tables(influence, sample.rows);
+  const auto& regimes = tables.regimes;
   Workload work;
-  std::vector<TermProduct> pairs[2];
-  for (const Index k : {0, 1}) {
+  std::vector<std::vector<TermProduct>> pairs(regimes.size());
+  for (Index k = 0; k < length(pairs); ++k) {
     for (const Placed& left : regimes[k].terms) {
       for (const Placed& right : regimes[k].terms) {
         if (&right > &left) break;
@@ -46,8 +45,7 @@ Matrix design_meat(const Influence& influence, const Sample& sample,
       product.add(tile, weight.values, sums);
     }
   };
-  const Vector sums = sum_tiles({&regimes[0].table, &regimes[1].table}, work,
-                                executor, add_tile);
+  const Vector sums = sum_tiles(tables.tables, work, executor, add_tile);
   Matrix lower = Matrix::Zero(influence.bread.cols(), influence.bread.cols());
   for (const auto& regime : pairs) {
     for (const TermProduct& pair : regime) {
@@ -65,7 +63,7 @@ Matrix design_meat(const Influence& influence, const Sample& sample,
 Matrix smooths_share(const ScoreTerm& left, const ScoreTerm& right,
                      const Sample& sample, bool sampling_weights,
                      const Executor& executor) {
-  const Rows& rows = sample.rows[std::min(left.regime, right.regime)];
+  const Rows rows = sample.rows_in(overlap(left.regimes, right.regimes));
   Variables multipliers = {left.multiplier, right.multiplier};
   if (sampling_weights) multipliers.emplace_back(rows.weight());
   const Placing& placing = left.smooths->placing;
@@ -87,8 +85,13 @@ std::vector<Index> Influence::first_scores() const {
   return firsts;
 }
 
-void Influence::add_step(const Influence& own, const Matrix& slopes) {
-  const Matrix carried = product(own.bread, product(slopes, bread));
+void Influence::add_step(const Influence& own, const Matrix& slopes,
+                         const Matrix& earlier, const Executor& executor) {
+  require(slopes.rows() == own.bread.cols() &&
+              slopes.cols() == earlier.rows() && earlier.cols() <= bread.cols(),
+          "A step's slopes must join its scores to the earlier estimates.");
+  const Matrix carried =
+      outer(own.bread, outer(earlier.transpose(), slopes, executor), executor);
   bread = block_diagonal(bread, own.bread);
   bread.bottomLeftCorner(carried.rows(), carried.cols()) = carried;
   append(terms, own.terms);
@@ -115,7 +118,7 @@ Matrix row_meat(const Influence& influence, const Sample& sample,
 Matrix cross_products(const ScoreTerm& left, const Variable& multiplier,
                       const Variables& right, const Sample& sample,
                       const Executor& executor) {
-  const Rows& rows = sample.rows[left.regime];
+  const Rows& rows = sample.rows_in(left.regimes);
   Matrix own = cross_products(left.design, multiplier, right, rows, executor);
   if (!left.smooths) return own;
   const auto& [placing, values] = *left.smooths;

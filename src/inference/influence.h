@@ -15,12 +15,12 @@ struct Smooths {
   Matrix values;
 };
 
-// A run of scores: design * multiplier in one regime, and 0 elsewhere. Any
+// A run of scores: design * multiplier in some regimes, and 0 elsewhere. Any
 // `smooths` are first taken off the design, which may have fewer columns.
 struct ScoreTerm {
   Variables design;
   Variable multiplier;
-  Regime regime;
+  Regimes regimes;
   std::shared_ptr<const Smooths> smooths = nullptr;
 
   Index width() const {
@@ -34,9 +34,13 @@ struct Influence {
 
   // Where each term's scores start, and then their number.
   std::vector<Index> first_scores() const;
-  // Appends a step's coefficients. `own` is their influence were the earlier
-  // ones known, and `slopes` the derivative of its summed scores in those.
-  void add_step(const Influence& own, const Matrix& slopes);
+
+  // Appends a step's coefficients: the one way in which an estimator carries
+  // one step's error into the next. `own` is their influence were the earlier
+  // steps known. `slopes` is the derivative of its summed scores in some
+  // earlier estimates, whose bread on the first scores is `earlier`.
+  void add_step(const Influence& own, const Matrix& slopes,
+                const Matrix& earlier, const Executor& executor);
 };
 
 // The sum over rows of weight * score * score'. A sampling weight counts twice,

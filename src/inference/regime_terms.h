@@ -1,6 +1,7 @@
 // An influence's terms, laid out for a pass over one regime's rows.
 #pragma once
 
+#include <deque>
 #include <vector>
 
 #include "inference/influence.h"
@@ -33,7 +34,7 @@ struct RegimeTerms {
     Variables variables;
     Index first_score = 0;
     for (const ScoreTerm& term : influence.terms) {
-      if (covers(term.regime, regime)) {
+      if (term.regimes.has(regime)) {
         terms.push_back({term, first_score, length(variables)});
         append(variables, term.design);
         variables.push_back(term.multiplier);
@@ -42,6 +43,19 @@ struct RegimeTerms {
       first_score += term.width();
     }
     return variables;
+  }
+};
+
+// The same for every regime, from the rows of each.
+struct RegimeTables {
+  std::deque<RegimeTerms> regimes;
+  std::vector<const Table*> tables;
+
+  RegimeTables(const Influence& influence, const std::vector<Rows>& rows) {
+    for (Regime regime = 0; regime < length(rows); ++regime) {
+      tables.push_back(
+          &regimes.emplace_back(influence, rows[regime], regime).table);
+    }
   }
 };
 

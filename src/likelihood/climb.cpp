@@ -11,8 +11,9 @@ constexpr double kLoosestTolerance = 1e-8;
 constexpr Index kLadderRatio = 20;
 constexpr double kLeap = 1000;  // In steps.
 constexpr double kLeastGain = 1e-5;
-constexpr double kPlateauTheta = 1.5;
+constexpr double kPlateauGauge = 1.5;
 constexpr double kPlateauVariance = 1e4;
+constexpr double kOffFloor = 0.025;  // As a gauge.
 
 Ascent run_newton(const Likelihood& likelihood, const Vector& start,
                   double tolerance, int max_iterations,
@@ -21,7 +22,7 @@ Ascent run_newton(const Likelihood& likelihood, const Vector& start,
       [&](const Vector& at) { return likelihood.evaluate(at, executor); },
       start,
       {tolerance * likelihood.unit(), max_iterations, fixed,
-       likelihood.correlations()});
+       likelihood.dependence()});
 }
 
 // A row with a huge regressor, such as 1e16, has nearly all the curvature even
@@ -44,18 +45,45 @@ Ascent run_past_plateaus(const Likelihood& likelihood, const Vector& start,
   return ascent;
 }
 
-// With a discrete outcome, the likelihood can level off well before |rho| = 1.
+// With a discrete outcome, the likelihood can level off well before the
+// boundary.
 // A climb that stops on that plateau has reached the boundary.
 bool has_flattened(const Likelihood& likelihood, const Ascent& ascent) {
   if (ascent.status == Status::kIterationLimit) return false;
-  for (const Index j : likelihood.correlations()) {
-    if (std::abs(ascent.at[j]) < kPlateauTheta) continue;
+  for (const Linked& level : likelihood.levels()) {
+    if (std::abs(level.gauge(ascent.at)) < kPlateauGauge) continue;
     if (!ascent.converged()) return true;
+    const Index j = level.position;
     const double variance =
-        ascent.factor.solve(Vector::Unit(ascent.at.size(), j))[j];
+        ascent.factor.solve(Vector::Unit(ascent.at.size(), j))[j] /
+        std::pow(level.link.pace(ascent.at[j]), 2);
     if (variance * likelihood.unit() > kPlateauVariance) return true;
   }
   return false;
+}
+
+// On a floor the likelihood is flat in the index, so no climb can start there.
+Vector off_floors(const Likelihood& likelihood, Vector at,
+                  const std::vector<Index>& fixed) {
+  for (const auto& [j, link, is_alone] : likelihood.levels()) {
+    if (link.has_floor() && at[j] <= Link::kFloor && !contains(fixed, j)) {
+      at[j] = link.index_at(kOffFloor);
+    }
+  }
+  return at;
+}
+
+// Holds the parameters that have just fallen to a floor. Returns whether there
+// were any.
+bool hold_fallen(const Likelihood& likelihood, Vector& at,
+                 std::vector<Index>& fixed) {
+  const Index before = length(fixed);
+  for (const auto& [j, link, is_alone] : likelihood.dependence()) {
+    if (contains(fixed, j) || !link.is_at_floor(at[j])) continue;
+    fixed.push_back(j);
+    if (is_alone) at[j] = Link::kFloor;
+  }
+  return length(fixed) > before;
 }
 
 }  // namespace
@@ -85,8 +113,17 @@ Ascent climb(const Likelihood& likelihood, const Vector& start,
              int max_iterations, const Executor& executor,
              const std::vector<Index>& fixed) {
   const double tolerance = final_tolerance(likelihood.largest_block(), 1e-15);
-  Ascent ascent = run_past_plateaus(likelihood, start, tolerance,
-                                    max_iterations, fixed, executor);
+  Vector at = off_floors(likelihood, start, fixed);
+  std::vector<Index> still = fixed;
+  Ascent ascent;
+  do {
+    const int spent = ascent.iterations;
+    ascent = run_past_plateaus(likelihood, at, tolerance,
+                               max_iterations - spent, still, executor);
+    ascent.iterations += spent;
+    at = ascent.at;
+  } while (hold_fallen(likelihood, at, still));
+  ascent.held.assign(still.begin() + length(fixed), still.end());
   if (fixed.empty() && has_flattened(likelihood, ascent)) {
     ascent.status = Status::kBoundary;
   }

@@ -20,7 +20,8 @@ Ascent climb_to_estimates(const Likelihood& likelihood, const Vector& start,
 // The Newton decrement at which a fit to this many rows has full precision.
 double final_tolerance(Index rows, double least);
 
-// Stops at full precision.
+// Stops at full precision. A parameter that falls to its floor is held there,
+// which gives the limiting model.
 Ascent climb(const Likelihood& likelihood, const Vector& start,
              int max_iterations, const Executor& executor,
              const std::vector<Index>& fixed = {});

@@ -6,52 +6,40 @@
 #include "design/passes.h"
 
 namespace selfselect {
-namespace {
-
-// In multiplications, for each row.
-Index kernel_cost(const std::vector<Block>& blocks) {
-  using simd::Kernel;
-  switch (blocks.back().kernel) {
-    case Kernel::kSelectedBinary:
-    case Kernel::kSelectedInterval:
-      return 4000;
-    case Kernel::kInterval:
-    case Kernel::kTruncated:
-      return 700;
-    default:
-      return 200;
-  }
-}
-
-}  // namespace
 
 Likelihood::Likelihood(std::vector<Input> inputs, std::vector<Block> blocks,
                        const simd::Routines& simd)
     : inputs_(std::move(inputs)),
       blocks_(std::move(blocks)),
       first_parameters_{0},
-      work_{length(blocks_), kernel_cost(blocks_)} {
-  for (Index k = 0; k < length(inputs_); ++k) {
-    first_parameters_.push_back(first_parameters_.back() + width(k));
+      work_{length(blocks_)} {
+  for (const Input& input : inputs_) {
+    const Index first = first_parameters_.back();
+    first_parameters_.push_back(first + length(input.design));
+    if (input.role != Role::kDependence) continue;
+    for (Index j = first; j < first_parameters_.back(); ++j) {
+      dependence_.push_back({j, input.link, input.is_scalar()});
+      if (j == first) levels_.push_back(dependence_.back());
+    }
   }
   tilt_.setZero(size());
   for (const Block& block : blocks_) {
     layouts_.push_back(lay_out(block));
     layouts_.back().table.cache_if_small(simd);
+    work_.lines = std::max(work_.lines, layouts_.back().rule.line_count());
+    chain_cost_ = std::max(chain_cost_, block.chain.cost());
     if (block.rows.size() == 0) continue;
     unit_ = std::max(unit_, block.scale * block.rows.total_weight() /
                                 block.rows.effective_size());
   }
+  work_.row_cost += chain_cost_;
 }
 
-std::vector<Index> Likelihood::correlations() const {
-  std::vector<Index> found;
-  for (Index k = 0; k < length(inputs_); ++k) {
-    if (inputs_[k].kind == Input::kCorrelation) {
-      found.push_back(first_parameters_[k]);
-    }
-  }
-  return found;
+std::vector<const Table*> Likelihood::tables() const {
+  std::vector<const Table*> all;
+  all.reserve(layouts_.size());
+  for (const Layout& layout : layouts_) all.push_back(&layout.table);
+  return all;
 }
 
 Index Likelihood::largest_block() const {
@@ -81,42 +69,36 @@ Likelihood Likelihood::thinned_at(Index rows, const Vector& point,
   return subsample;
 }
 
-double Likelihood::run_kernel(Index block, const Vector& parameters,
-                              const Tile& tile, const double* weight,
-                              simd::KernelTile& kernel) const {
-  const Block& source = blocks_[block];
-  const std::vector<Index>& first_columns = layouts_[block].first_columns;
-  double* next_scalar = kernel.scalar;
-  for (Index k = 0; k < length(source.inputs); ++k) {
-    const Index input = source.inputs[k];
-    const double* const values = parameters.data() + first_parameters_[input];
-    if (inputs_[input].kind != Input::kIndex) {
-      *next_scalar++ = *values;
+double Likelihood::run_chain(Index block, const Vector& parameters,
+                             const Tile& tile, const double* weight) const {
+  const std::vector<Index>& inputs = blocks_[block].inputs;
+  const Layout& layout = layouts_[block];
+  for (Index k = 0; k < length(inputs); ++k) {
+    const Input& input = inputs_[inputs[k]];
+    const double* const values =
+        parameters.data() + first_parameters_[inputs[k]];
+    double* const index = tile.scratch[k].values;
+    if (input.is_scalar()) {
+      std::fill_n(index, layout.rule.reads_rows(k) ? tile.size : 1, *values);
       continue;
     }
-    double* const index = kernel.index[k].values;
-    layouts_[block].designs[k].write_index(tile, values, index);
-    if (!inputs_[input].offset.is_zero()) {
-      tile.array(index) += tile.column(first_columns[k + 1] - 1);
+    layout.designs[k].write_index(tile, values, index);
+    if (!input.offset.is_zero()) {
+      tile.array(index) += tile.column(layout.first_columns[k + 1] - 1);
     }
   }
-  std::copy_n(tile.columns.begin() + first_columns.back(), source.data.size(),
-              kernel.data);
-  kernel.sign = source.regime == kUnselected ? -1 : 1;
-  kernel.weight = weight;
-  return tile.simd->evaluate(source.kernel, kernel, tile.size);
+  return layout.rule.run(
+      tile, tile.columns.data() + layout.first_columns.back(), weight);
 }
 
 Evaluation Likelihood::evaluate(const Vector& parameters,
                                 const Executor& executor) const {
-  std::vector<const Table*> tables;
-  for (const Layout& layout : layouts_) tables.push_back(&layout.table);
+  require(parameters.size() == size(), "Each parameter needs one value.");
   const std::shared_ptr<const Vector> grams = std::atomic_load(&grams_);
   const Vector sums = sum_tiles(
-      tables, work_, executor, [&](Index b, const Tile& tile, double* to) {
-        simd::KernelTile kernel;
-        to[b] += run_kernel(b, parameters, tile, tile.weight, kernel);
-        accumulate(b, tile, kernel, grams == nullptr, to);
+      tables(), work_, executor, [&](Index b, const Tile& tile, double* to) {
+        to[b] += run_chain(b, parameters, tile, tile.weight);
+        accumulate(b, tile, grams == nullptr, to);
       });
   if (!grams) std::atomic_store(&grams_, std::make_shared<const Vector>(sums));
   Evaluation total{shift_ + tilt_.dot(parameters), tilt_, {size(), {}}};
@@ -130,26 +112,21 @@ Evaluation Likelihood::evaluate(const Vector& parameters,
 
 void Likelihood::for_each_unweighted(
     const Vector& parameters, const Executor& executor,
-    const std::function<void(const Block&, const Tile&,
-                             const simd::KernelTile&)>& visit) const {
-  std::vector<const Table*> tables;
-  for (const Layout& layout : layouts_) tables.push_back(&layout.table);
-  sum_tiles(tables, {0, kernel_cost(blocks_)}, executor,
+    const std::function<void(Index, const Tile&)>& visit) const {
+  sum_tiles(tables(), {0, chain_cost_, work_.lines}, executor,
             [&](Index b, const Tile& tile, double*) {
-              simd::KernelTile kernel;
-              run_kernel(b, parameters, tile, tile.ones, kernel);
-              visit(blocks_[b], tile, kernel);
+              run_chain(b, parameters, tile, tile.ones);
+              visit(b, tile);
             });
 }
 
 Vector Likelihood::curvatures(const Vector& parameters, Index column_size,
                               const Executor& executor) const {
   Vector values = full_column(column_size);
-  for_each_unweighted(
-      parameters, executor,
-      [&](const Block&, const Tile& tile, const simd::KernelTile& kernel) {
-        tile.scatter(kernel.second[0][0].values, values.data());
-      });
+  for_each_unweighted(parameters, executor, [&](Index b, const Tile& tile) {
+    tile.scatter(tile.scratch[layouts_[b].rule.second(0, 0)].values,
+                 values.data());
+  });
   return values;
 }
 
@@ -158,24 +135,22 @@ std::vector<ScoreTerm> Likelihood::scores(const Vector& parameters,
                                           const Executor& executor) const {
   std::vector<Vector> slopes(inputs_.size());
   for (Vector& slope : slopes) slope = full_column(column_size);
-  for_each_unweighted(parameters, executor,
-                      [&](const Block& block, const Tile& tile,
-                          const simd::KernelTile& kernel) {
-                        const simd::Line* first = kernel.first;
-                        for (const Index input : block.inputs) {
-                          tile.scatter((first++)->values, slopes[input].data());
-                        }
-                      });
+  for_each_unweighted(parameters, executor, [&](Index b, const Tile& tile) {
+    for (Index k = 0; k < length(blocks_[b].inputs); ++k) {
+      tile.scatter(tile.scratch[layouts_[b].rule.first(k)].values,
+                   slopes[blocks_[b].inputs[k]].data());
+    }
+  });
   std::vector<ScoreTerm> terms;
   for (Index k = 0; k < length(inputs_); ++k) {
-    std::vector<Regime> regimes;
+    Regimes regimes{kAllRegimes.last, 0};
     for (const Block& block : blocks_) {
-      if (std::count(block.inputs.begin(), block.inputs.end(), k) > 0) {
-        regimes.push_back(block.regime);
-      }
+      if (!contains(block.inputs, k)) continue;
+      regimes = {std::min(regimes.first, block.regimes.first),
+                 std::max(regimes.last, block.regimes.last)};
     }
-    terms.push_back({inputs_[k].design, Variable(std::move(slopes[k])),
-                     regimes.size() == 1 ? regimes[0] : kBothRegimes});
+    terms.push_back(
+        {inputs_[k].design, Variable(std::move(slopes[k])), regimes});
   }
   return terms;
 }

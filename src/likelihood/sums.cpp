@@ -1,10 +1,15 @@
-// From a kernel's derivatives in its inputs to those in the parameters.
+// From a chain's derivatives in its inputs to those in the parameters.
 #include <algorithm>
 #include <cmath>
 
 #include "likelihood/likelihood.h"
 
 namespace selfselect {
+namespace {
+
+constexpr Index kMaxInputs = 16;  // Of one block.
+
+}  // namespace
 
 Likelihood::Sharing::Sharing(const Variables& first, const Variables& second)
     : copies(first.size(), -1) {
@@ -18,97 +23,108 @@ Likelihood::Sharing::Sharing(const Variables& first, const Variables& second)
   }
 }
 
-// A scalar's design is a column of ones, so its weights serve as columns, and
-// join the gradient's.
 Likelihood::Layout Likelihood::lay_out(const Block& block) {
+  require(length(block.inputs) <= kMaxInputs, "A block has too many inputs.");
   Variables variables;
   std::vector<Index> first_columns{0};
   for (const Index k : block.inputs) {
-    append(variables, inputs_[k].design);
+    append(variables, inputs_.at(k).design);
     if (!inputs_[k].offset.is_zero()) variables.push_back(inputs_[k].offset);
     first_columns.push_back(length(variables));
   }
   append(variables, block.data);
-  const Index first_other = length(variables);
   Sharing sharing;
-  if (block.kernel == simd::Kernel::kSelectedNormal) {
-    const Variables& second = inputs_[block.inputs[1]].design;
+  if (block.coupling) {
+    const Variables& second = inputs_[block.inputs.at(1)].design;
     sharing = {inputs_[block.inputs[0]].design, second};
     for (const Index j : sharing.others) variables.push_back(second[j]);
   }
   Layout layout{Table(block.rows, variables, Table::kFactors),
-                first_columns,
-                {},
-                {},
+                ChainRule(block.chain, length(block.inputs)), first_columns,
                 sharing};
-  const Index count = length(block.inputs);
-  for (Index k = 0; k < count; ++k) {
+  for (Index k = 0; k < length(block.inputs); ++k) {
+    require(layout.rule.first(k) != ChainRule::kZero, "An input is unused.");
     layout.designs.push_back(
         layout.table.design(first_columns[k], width(block.inputs[k])));
   }
-  for (Index l = 0; l < count; ++l) {
-    const Design& right = layout.designs[l];
-    Index k = l;
-    for (; k < count && inputs_[block.inputs[k]].kind == Input::kIndex; ++k) {
-      const auto shape = k == l ? Product::kSymmetric : Product::kGeneral;
-      const Design left =
-          k > l && !sharing.copies.empty()
-              ? layout.table.design(first_other, length(sharing.others))
-              : layout.designs[k];
-      layout.terms.push_back({k,
-                              l,
-                              false,
-                              {left, right, work_, shape},
-                              l == 1 && sharing.is_whole()});
-    }
-    layout.terms.push_back(
-        {k, l, true, {Design::plain(count - k + 1), right, work_}});
-  }
+  plan_sums(block, layout);
   return layout;
 }
 
-void Likelihood::accumulate(Index block, const Tile& tile,
-                            const simd::KernelTile& kernel, bool wants_grams,
-                            double* sums) const {
-  const Index inputs = length(blocks_[block].inputs);
-  for (const auto& [left, right, takes_lines, product, is_gram] :
-       layouts_[block].terms) {
-    if (takes_lines) {
-      const double* lines[simd::kMaxInputs + 1];
-      for (Index k = left; k < inputs; ++k)
-        lines[k - left] = kernel.second[k][right].values;
-      lines[inputs - left] = kernel.first[right].values;
-      product.add(tile, nullptr, sums, lines);
-    } else if (!is_gram) {
-      product.add(tile, kernel.second[left][right].values, sums);
-    } else if (wants_grams) {
-      product.add(tile, tile.weight, sums);
+// A scalar's design is a column of ones, so its curvatures serve as columns,
+// and join the slope's.
+void Likelihood::plan_sums(const Block& block, Layout& layout) {
+  const auto is_scalar = [&](Index k) {
+    return inputs_[block.inputs[k]].is_scalar();
+  };
+  const Sharing& sharing = layout.sharing;
+  const Index first_other = layout.first_columns.back() + length(block.data);
+  for (Index l = 0; l < length(block.inputs); ++l) {
+    const Design& right = layout.designs[l];
+    std::vector<Index> scalars;
+    for (Index k = 0; k < length(block.inputs); ++k) {
+      if (layout.rule.second(k, l) == ChainRule::kZero) continue;
+      if (is_scalar(k) && (k >= l || !is_scalar(l))) scalars.push_back(k);
+      if (is_scalar(k) || is_scalar(l) || k < l) continue;
+      const Design left =
+          sharing.reduces(k, l)
+              ? layout.table.design(first_other, length(sharing.others))
+              : layout.designs[k];
+      const auto shape = k == l ? Product::kSymmetric : Product::kGeneral;
+      layout.index_sums.push_back({k,
+                                   l,
+                                   {left, right, work_, shape},
+                                   k == 1 && l == 1 && sharing.is_whole()});
     }
+    layout.line_sums.push_back(
+        {l, scalars, {Design::plain(length(scalars) + 1), right, work_}});
+  }
+}
+
+void Likelihood::accumulate(Index block, const Tile& tile, bool wants_grams,
+                            double* sums) const {
+  const Layout& layout = layouts_[block];
+  for (const auto& [left, right, product, is_gram] : layout.index_sums) {
+    if (is_gram && !wants_grams) continue;
+    const simd::Line& curvature = tile.scratch[layout.rule.second(left, right)];
+    product.add(tile, is_gram ? tile.weight : curvature.values, sums);
+  }
+  for (const auto& [right, scalars, product] : layout.line_sums) {
+    const double* lines[kMaxInputs + 1];
+    for (Index i = 0; i < length(scalars); ++i) {
+      lines[i] = tile.scratch[layout.rule.second(scalars[i], right)].values;
+    }
+    lines[scalars.size()] = tile.scratch[layout.rule.first(right)].values;
+    product.add(tile, nullptr, sums, lines);
   }
 }
 
 void Likelihood::add_block_sums(Index block, const Vector& sums,
                                 const Vector& grams, Evaluation& total) const {
-  const std::vector<Index>& inputs = blocks_[block].inputs;
+  const Layout& layout = layouts_[block];
   const double scale = blocks_[block].scale;
-  const auto first = [&](Index k) { return first_parameters_[inputs[k]]; };
+  const auto first = [&](Index k) {
+    return first_parameters_[blocks_[block].inputs[k]];
+  };
   total.value += scale * sums[block];
-  const Sharing& sharing = layouts_[block].sharing;
-  for (const Term& term : layouts_[block].terms) {
-    const bool is_reduced = term.left > term.right && !sharing.copies.empty();
-    term.product.for_each_sum(
-        term.is_gram ? grams : sums, [&](Index i, Index j, double sum) {
-          const Index column = first(term.right) + j;
-          if (!term.takes_lines) {
-            total.information.add(
-                first(term.left) + (is_reduced ? sharing.others[i] : i), column,
-                scale * sum);
-          } else if (term.left + i < length(inputs)) {
-            total.information.add(first(term.left + i), column, scale * sum);
-          } else {
-            total.gradient[column] += scale * sum;
-          }
+  for (const IndexSums& own : layout.index_sums) {
+    const bool is_reduced = layout.sharing.reduces(own.left, own.right);
+    own.product.for_each_sum(
+        own.is_gram ? grams : sums, [&](Index i, Index j, double sum) {
+          const Index row = is_reduced ? layout.sharing.others[i] : i;
+          total.information.add(first(own.left) + row, first(own.right) + j,
+                                scale * sum);
         });
+  }
+  for (const LineSums& own : layout.line_sums) {
+    own.product.for_each_sum(sums, [&](Index i, Index j, double sum) {
+      const Index column = first(own.right) + j;
+      if (i < length(own.scalars)) {
+        total.information.add(first(own.scalars[i]), column, scale * sum);
+      } else {
+        total.gradient[column] += scale * sum;
+      }
+    });
   }
 }
 
@@ -121,16 +137,16 @@ void Likelihood::add_shared_sums(Index block, const Vector& sums,
   const std::vector<Index>& inputs = blocks_[block].inputs;
   const Index z = first_parameters_[inputs[0]];
   const Index x = first_parameters_[inputs[1]];
-  const double rho = std::tanh(parameters[first_parameters_[inputs[3]]]);
+  const double ratio = blocks_[block].coupling(parameters);
   SymmetricSum& information = total.information;
-  layouts_[block].terms[0].product.for_each_sum(
+  layouts_[block].index_sums[0].product.for_each_sum(
       sums, [&](Index i, Index j, double sum) {
-        const double across = -rho * blocks_[block].scale * sum;
+        const double across = -ratio * blocks_[block].scale * sum;
         if (copies[i] >= 0) information.add(x + copies[i], z + j, across);
         if (copies[j] >= 0 && i != j)
           information.add(x + copies[j], z + i, across);
         if (copies[i] >= 0 && copies[j] >= 0 && sharing.is_whole()) {
-          information.add(x + copies[i], x + copies[j], -rho * across);
+          information.add(x + copies[i], x + copies[j], -ratio * across);
         }
       });
 }

@@ -1,106 +1,119 @@
 #include "models/linear.h"
 
+#include <algorithm>
 #include <utility>
 
-#include "design/passes.h"
+#include "numerics/failure.h"
 #include "numerics/outer.h"
 
 namespace selfselect {
+namespace {
 
-Influence LinearFit::influence(const Variable& error, Regime regime,
+// Instruments that inflate the variances this much do not identify the fit.
+constexpr double kMostInflation = 1e12;
+
+}  // namespace
+
+void check_residual(const Basis& basis, const Rows& rows, int equation) {
+  if (basis.keeps(basis.raw_size() - 1)) return;
+  throw Failure{rows.size() <= basis.size() ? "too_few_rows" : "perfect_fit",
+                equation};
+}
+
+LinearFit::LinearFit(Basis all, Index count, const Rows& rows, int equation)
+    : joint(std::move(all)),
+      basis(joint.head(count)),
+      predicted(basis.columns),
+      predicted_gram(basis.gram) {
+  check_residual(joint, rows, equation);
+  set_working(joint.regress(joint.raw_size() - 1, basis.size()));
+}
+
+void LinearFit::set_working(Vector coefficients) {
+  working = std::move(coefficients);
+  residual_coordinates = joint.coordinates.rightCols(1);
+  residual_coordinates.head(basis.size()) -= product(basis.root, working);
+}
+
+std::optional<Vector> LinearFit::instrument(Variables instruments,
+                                            const Variable& response,
+                                            const Rows& rows,
+                                            const Executor& executor) {
+  const Index count = length(instruments);
+  Variables columns = std::move(instruments);
+  std::vector<Index> places;  // A regressor that is an instrument appears once.
+  for (const Variable& regressor : basis.columns) {
+    places.push_back(std::find(columns.begin(), columns.end(), regressor) -
+                     columns.begin());
+    if (places.back() == length(columns)) columns.push_back(regressor);
+  }
+  columns.push_back(response);
+  const Basis all = make_basis(columns, rows, executor);
+  const Basis own = all.head(count);
+
+  Matrix across(basis.size(), own.size());
+  Vector last_slopes(basis.size());
+  for (Index j = 0; j < basis.size(); ++j) {
+    across.row(j) = all.coordinates.col(places[j]).head(own.size());
+    last_slopes[j] = places[j] == count - 1 ? 1 : 0;
+    if (places[j] < count) continue;
+    const Vector slopes = all.regress(places[j], own.size());
+    predicted[j] = combine(own.columns, slopes);
+    last_slopes[j] = product(own.to_raw(), slopes)[count - 1];
+  }
+  predicted_gram = outer(across, across, executor, true);
+  const Cholesky factor(predicted_gram);
+  if (!(basis.gram.cwiseProduct(factor.inverse()).sum() < kMostInflation)) {
+    return std::nullopt;
+  }
+  set_working(factor.solve(product(
+      across, Vector(all.coordinates.rightCols(1).topRows(own.size())))));
+  return last_slopes;
+}
+
+Influence LinearFit::influence(const Variable& error, Regimes regimes,
                                Index collinear) const {
   const Index size = basis.size();
   const Index plain = size - collinear;
   const Matrix orthonormal = solve_upper(
       basis.root, Matrix::Identity(size, size).rightCols(collinear));
-  Variables design = basis.columns;
+  Variables design = predicted;
   for (Index j = 0; j < collinear; ++j) {
-    design[plain + j] = combine(basis.columns, orthonormal.col(j));
+    design[plain + j] = combine(predicted, orthonormal.col(j));
   }
   Matrix bread = Matrix::Zero(size, size);
   bread.topLeftCorner(plain, plain) =
-      Cholesky(Matrix(basis.gram.topLeftCorner(plain, plain))).inverse();
+      Cholesky(Matrix(predicted_gram.topLeftCorner(plain, plain))).inverse();
   bread.rightCols(collinear) = orthonormal;
-  return {{{design, error, regime}}, product(basis.to_raw(), bread)};
+  return {{{design, error, regimes}}, product(basis.to_raw(), bread)};
 }
 
-LinearFit fit_least_squares(const Variables& regressors,
-                            const Variable& response, const Rows& rows,
-                            const Executor& executor, const Variables& actual) {
-  const Index last = length(regressors);
-  Variables columns = regressors;
-  columns.push_back(response);
-  const Basis all = make_basis(columns, rows, executor);
-  LinearFit fit{all.head(last), {}, {}};
-  check_residual(all, rows, 1);
-  const Vector working = all.regress(last, fit.basis.size());
-  fit.coefficients = product(fit.basis.to_raw(), working);
-  fit.residual =
-      response - (actual.empty() ? combine(fit.basis.columns, working)
-                                 : combine(actual, fit.coefficients));
-  return fit;
+LinearFit fit_least_squares(Variables regressors, const Variable& response,
+                            const Rows& rows, int equation,
+                            const Executor& executor) {
+  const Index count = length(regressors);
+  regressors.push_back(response);
+  return {make_basis(regressors, rows, executor), count, rows, equation};
 }
 
-LinearFit fit_instrumental(const Variables& exogenous,
-                           const Variables& endogenous,
-                           const Variables& instruments,
-                           const Variable& response, const Rows& rows,
-                           const Executor& executor) {
-  Variables fits = exogenous;
-  if (endogenous.empty()) {
-    return fit_least_squares(fits, response, rows, executor);
+Estimate fit_instrumental(const Variables& exogenous,
+                          const Variables& endogenous,
+                          const Variables& instruments,
+                          const Variable& response, const Sample& sample,
+                          const Executor& executor) {
+  Variables regressors = exogenous;
+  append(regressors, endogenous);
+  LinearFit fit =
+      fit_least_squares(regressors, response, sample.used, 1, executor);
+  Variables known = exogenous;
+  append(known, instruments);
+  if (!instruments.empty() &&
+      !fit.instrument(known, response, sample.used, executor)) {
+    throw Failure{"irrelevant_instruments"};
   }
-  Variables columns = exogenous;
-  append(columns, instruments);
-  const Index first = length(columns);
-  append(columns, endogenous);
-  const Basis all = make_basis(columns, rows, executor);
-  const Variables known = all.head(first).columns;
-  for (Index j = first; j < all.raw_size(); ++j) {
-    fits.push_back(combine(known, all.regress(j, length(known))));
-  }
-  Variables actual = exogenous;
-  append(actual, endogenous);
-  return fit_least_squares(fits, response, rows, executor, actual);
-}
-
-Estimate robust_estimate(Vector coefficients,
-                         std::function<Influence(const Executor&)> influence) {
-  Estimate estimate;
-  estimate.coefficients = std::move(coefficients);
-  estimate.influence = std::move(influence);
-  return estimate;
-}
-
-Estimate after_choice(const ChoiceFit& choice, const Estimate& step,
-                      std::function<Variable(const Executor&)> slope,
-                      const Sample& sample) {
-  Estimate estimate = robust_estimate(
-      concatenate(choice.estimate.coefficients, step.coefficients),
-      [choice, own = step.influence, slope = std::move(slope),
-       sample](const Executor& executor) {
-        Influence both = choice.estimate.influence(executor);
-        const Influence second = own(executor);
-        const Variable slopes = slope(executor);
-        const std::vector<Index> first = second.first_scores();
-        Matrix jacobian(first.back(), choice.size());
-        for (Index k = 0; k < length(second.terms); ++k) {
-          jacobian.middleRows(first[k], second.terms[k].width()) =
-              cross_products(second.terms[k], slopes, choice.index.design,
-                             sample, executor);
-        }
-        append(both.terms, second.terms);
-        both.bread = block_diagonal(both.bread, second.bread);
-        both.bread.bottomLeftCorner(second.bread.rows(), choice.size()) =
-            -outer(second.bread,
-                   outer(choice.ascent.factor.inverse(), jacobian, executor),
-                   executor);
-        return both;
-      });
-  estimate.status = choice.estimate.status;
-  estimate.iterations = choice.estimate.iterations;
-  estimate.separated = choice.estimate.separated;
-  return estimate;
+  return robust_estimate(fit.report(), [fit, response](const Executor&) {
+    return fit.influence(fit.residual(response), kAllRegimes);
+  });
 }
 
 }  // namespace selfselect

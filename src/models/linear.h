@@ -1,48 +1,62 @@
-// Least squares and linear instrumental variables, alone or as a step that
-// follows a binary choice.
+// Least squares and two-stage least squares, for every estimator that has
+// either.
 #pragma once
 
-#include "models/choice.h"
+#include <optional>
+
+#include "models/model.h"
 
 namespace selfselect {
 
+// Fails, in the name of the equation with this number, if the basis's last
+// column leaves no residual.
+void check_residual(const Basis& basis, const Rows& rows, int equation);
+
 struct LinearFit {
-  Basis basis;  // Of the regressors; for instrumented ones, of their fits.
-  Vector coefficients;  // 0 where aliased.
-  Variable residual;
+  Basis joint;     // It starts with the regressors, and ends with the response.
+  Basis basis;     // Of the regressors.
+  Vector working;  // The coefficients on its columns.
+  Vector residual_coordinates;  // In the orthonormal columns of `joint`.
+  // Those columns as any instruments predict them, and their cross products.
+  Variables predicted;
+  Matrix predicted_gram;
+
+  LinearFit() = default;
+  // Regresses on the first `count` raw columns, after check_residual().
+  LinearFit(Basis all, Index count, const Rows& rows, int equation);
+
+  // Refits by two-stage least squares. Returns each working column's slope in
+  // the last instrument; nothing if the instruments do not identify the fit.
+  std::optional<Vector> instrument(Variables instruments,
+                                   const Variable& response, const Rows& rows,
+                                   const Executor& executor);
+
+  Vector coefficients() const { return product(basis.to_raw(), working); }
+  Vector report() const { return mark_aliased(basis, coefficients()); }
+  Variable residual(const Variable& response) const {
+    return response - combine(basis.columns, working);
+  }
 
   // The influence on the coefficients, if the scores use this residual. The
-  // last `collinear` columns enter the scores orthonormalised, which keeps
-  // their rounding out of the covariance.
-  Influence influence(const Variable& error, Regime regime,
+  // last `collinear` columns of least squares may enter the scores
+  // orthonormalised, which keeps their rounding out of the covariance.
+  Influence influence(const Variable& error, Regimes regimes,
                       Index collinear = 0) const;
+
+ private:
+  void set_working(Vector coefficients);
 };
 
-// With `actual`, the regressors are first-stage fits, and the residual comes
-// from these columns instead.
-LinearFit fit_least_squares(const Variables& regressors,
-                            const Variable& response, const Rows& rows,
-                            const Executor& executor,
-                            const Variables& actual = {});
+LinearFit fit_least_squares(Variables regressors, const Variable& response,
+                            const Rows& rows, int equation,
+                            const Executor& executor);
 
-// Two-stage least squares. The coefficients are the exogenous columns', then
-// the endogenous ones'.
-LinearFit fit_instrumental(const Variables& exogenous,
-                           const Variables& endogenous,
-                           const Variables& instruments,
-                           const Variable& response, const Rows& rows,
-                           const Executor& executor);
-
-// An estimate whose only covariance comes from its influence values.
-Estimate robust_estimate(Vector coefficients,
-                         std::function<Influence(const Executor&)> influence);
-
-// Puts a choice's coefficients before those of a step that is linear in its
-// response and takes the fitted index as given. `slope` gives the derivative
-// of each row's fitted value in the index, through which the choice's error
-// enters.
-Estimate after_choice(const ChoiceFit& choice, const Estimate& step,
-                      std::function<Variable(const Executor&)> slope,
-                      const Sample& sample);
+// Two-stage least squares on all the rows in use. The coefficients are the
+// exogenous columns', then the endogenous ones'.
+Estimate fit_instrumental(const Variables& exogenous,
+                          const Variables& endogenous,
+                          const Variables& instruments,
+                          const Variable& response, const Sample& sample,
+                          const Executor& executor);
 
 }  // namespace selfselect

@@ -1,18 +1,16 @@
 #include "models/margin.h"
 
-#include "numerics/failure.h"
-
 namespace selfselect {
 
 void MarginFit::set_anchor(const Equation& equation, const Vector& raw) {
   anchor = raw;
   shift = equation.offset + combine(equation.design, without_aliased(raw));
-  index = {Input::kIndex, basis.columns, has_scale() ? Variable() : shift};
+  index = {Role::kLocation, basis.columns, has_scale() ? Variable() : shift};
   if (has_scale()) response = equation.response - shift;
 }
 
 std::vector<Input> MarginFit::inputs() const {
-  if (has_scale()) return {index, {Input::kScalar}};
+  if (has_scale()) return {index, {Role::kScale}};
   return {index};
 }
 
@@ -47,25 +45,17 @@ Vector MarginFit::place(const Vector& reported) const {
   return concatenate(b, Vector::Ones(1)) / reported[anchor.size()];
 }
 
-void check_residual(const Basis& basis, const Rows& rows, int equation) {
-  if (basis.keeps(basis.raw_size() - 1)) return;
-  throw Failure{rows.size() <= basis.size() ? "too_few_rows" : "perfect_fit",
-                equation};
-}
-
-MarginFit least_squares_margin(const Equation& equation, const Basis& basis,
+MarginFit least_squares_margin(const Equation& equation, const Basis& joint,
                                const Rows& rows) {
   constexpr double kLogRoot2PiE = 1.4189385332046727;
-  const Index y = basis.raw_size() - 1;
-  check_residual(basis, rows, equation.number);
+  const LinearFit line(joint, length(equation.design), rows, equation.number);
   MarginFit fit;
   fit.family = equation.family;
-  fit.basis = basis.head(length(equation.design));
+  fit.basis = line.basis;
+  fit.set_anchor(equation, line.report());
   const Index size = fit.basis.size();
-  const Vector raw = product(fit.basis.to_raw(), basis.regress(y, size));
-  fit.set_anchor(equation, mark_aliased(fit.basis, raw));
   const double sigma =
-      std::sqrt(basis.residual_squares(y, size) / rows.total_weight());
+      std::sqrt(line.residual_coordinates.squaredNorm() / rows.total_weight());
   fit.ascent.at = Vector::Unit(size + 1, size) / sigma;
   fit.ascent.top.value =
       -rows.total_weight() * (kLogRoot2PiE + std::log(sigma));

@@ -42,13 +42,23 @@ void add_coefficients(const Estimate& step, Estimate& whole) {
   if (step.status != Status::kConverged) whole.status = step.status;
 }
 
+Estimate robust_estimate(Vector coefficients,
+                         std::function<Influence(const Executor&)> influence) {
+  Estimate estimate;
+  estimate.coefficients = std::move(coefficients);
+  estimate.influence = std::move(influence);
+  return estimate;
+}
+
 Estimate ascent_estimate(const Ascent& ascent, Vector coefficients,
                          Matrix jacobian, Scores scores) {
+  for (const Index j : ascent.held) jacobian.col(j).setZero();
   const auto slopes = std::make_shared<const Matrix>(std::move(jacobian));
   Estimate estimate;
   estimate.coefficients = std::move(coefficients);
   estimate.status = ascent.status;
   estimate.iterations = ascent.iterations;
+  estimate.held = ascent.held;
   estimate.log_likelihood = ascent.top.value;
   estimate.covariance = [slopes, factor = ascent.factor](const Executor&) {
     return Covariance{*slopes, factor.inverse()};

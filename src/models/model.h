@@ -4,11 +4,14 @@
 #include <cmath>
 #include <functional>
 #include <memory>
+#include <optional>
+#include <string>
 #include <vector>
 
 #include "design/basis.h"
 #include "inference/influence.h"
 #include "likelihood/climb.h"
+#include "models/copula.h"
 
 namespace selfselect {
 
@@ -21,16 +24,37 @@ enum class Family {
   kInterval
 };
 
+inline bool is_binary(Family family) {
+  return family == Family::kProbit || family == Family::kLogit;
+}
+
+// The scale or the dependence of an outcome's error: one number to estimate,
+// unless it is fixed or has a design.
+struct ErrorTerm {
+  std::optional<double> fixed;
+  std::string name;  // Of the design's equation.
+  Variables design;  // It starts with an intercept.
+  Variable offset;
+
+  bool varies() const { return !design.empty(); }
+  bool is_plain() const { return !fixed && !varies(); }
+};
+
 struct Equation {
   Variables design;
   Variable offset;
   Variable response;  // For an interval, a value inside it to start from.
-  Regime regime = kBothRegimes;  // Where the equation is observed.
+  Regimes regimes = kAllRegimes;  // Where the equation is observed.
   Family family = Family::kProbit;
   Variable lower = {};  // Limits, for the families that have them.
   Variable upper = {};
   Variables instruments = {};  // None if the regressors are exogenous.
   int number = 0;              // Its place in the model, for messages.
+  std::string name = {};
+  // These three are of an outcome that goes with a choice.
+  ErrorTerm scale = {};
+  ErrorTerm dependence = {};
+  Copula copula = {};
 };
 
 struct Controls {
@@ -54,6 +78,10 @@ struct Estimate {
   // Coefficients that run to infinity, because they predict some choices
   // perfectly. They are held at large values.
   std::vector<Index> separated;
+  // Coefficients of a dependence that has fallen to its floor in some or all
+  // rows, and the likelihood's parameters that are held there.
+  std::vector<Index> floored;
+  std::vector<Index> held;
   // Both are valid while the sample lasts, if the estimate has converged. The
   // first is model-based, and is empty for an estimator that has none.
   std::function<Covariance(const Executor&)> covariance;
@@ -75,6 +103,10 @@ Estimate map_linearly(Estimate estimate, const Matrix& map);
 
 // Appends the coefficients of one more step, and notes how it ended.
 void add_coefficients(const Estimate& step, Estimate& whole);
+
+// An estimate whose only covariance comes from its influence values.
+Estimate robust_estimate(Vector coefficients,
+                         std::function<Influence(const Executor&)> influence);
 
 using Scores = std::function<std::vector<ScoreTerm>(const Executor&)>;
 

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "design/passes.h"
+#include "models/control.h"
 #include "models/two_step.h"
 
 namespace selfselect {
@@ -13,6 +14,27 @@ namespace {
 constexpr Index kInitial = 0;
 constexpr Index kGrowth = 2;
 constexpr Index kLater = 4;
+
+// A structural probit has the three returns after any intercept.
+Index first_return(const SchoolingModel& model) {
+  const Variables& shifters = model.shifters.design;
+  return !shifters.empty() && shifters[0].is_one() ? 1 : 0;
+}
+
+void add_structural_parameters(const SchoolingModel& model,
+                               const std::string& index,
+                               ParameterTable& table) {
+  const Equation& shifters = model.shifters;
+  for (Index j = 0; j < first_return(model); ++j) {
+    table.add_column(shifters, index, j);
+  }
+  for (const char* term : {"gain", "growth1", "growth0"}) {
+    table.add_term(shifters, term, Role::kLocation).index = index;
+  }
+  for (Index j = first_return(model); j < length(shifters.design); ++j) {
+    table.add_column(shifters, index, j);
+  }
+}
 
 // The first two stages.
 struct Stages {
@@ -24,19 +46,14 @@ struct Stages {
   // Where an earnings equation's coefficients start.
   Index position(Index equation) const {
     Index first = choice.reported_size();
-    for (Index k = 0; k < equation; ++k)
-      first += steps[k].regressors.raw_size() + 2;
+    for (Index k = 0; k < equation; ++k) first += steps[k].basis.raw_size() + 2;
     return first;
   }
   Variable prediction(Index k) const {
-    return combine(model.earnings[k].design,
-                   without_aliased(steps[k].report())) +
+    return combine(model.earnings[k].design, steps[k].coefficients()) +
            model.earnings[k].offset;
   }
-  Index gain_column() const {
-    const Variables& shifters = model.shifters.design;
-    return !shifters.empty() && shifters[0].is_one() ? 1 : 0;
-  }
+  Index gain_column() const { return first_return(model); }
 };
 
 // Cov(e1, e2 | choice) = covariance - lambda1 lambda2 delta. This holds the
@@ -53,19 +70,19 @@ struct ErrorProducts {
     const double both = one.lambda() * two.lambda();
     Vector values = full_column(stages.sample.size);
     Vector slopes = full_column(stages.sample.size);
-    const Table table(stages.sample.rows[regime],
-                      {one.control, stages.choice.fitted_index(), one.residual,
-                       two.residual});
+    const Table table(
+        stages.sample.rows[regime],
+        {one.control, stages.choice.fitted_index(), one.error, two.error});
     mean = sum_tiles({&table}, {1, 20}, executor,
                      [&](Index, const Tile& tile, double* sum) {
                        const auto h = tile.column(0);
                        const auto a = tile.column(1);
-                       const auto delta = h * (h + a);
+                       const auto delta = control_delta(h, a);
                        simd::Line line;
                        auto result = tile.array(line.values);
                        result = delta * (one.lambda() * tile.column(3) +
                                          two.lambda() * tile.column(2)) +
-                                both * (h - delta * (2 * h + a));
+                                both * delta_slope(h, a);
                        tile.scatter(line.values, slopes.data());
                        result = tile.column(2) * tile.column(3) + both * delta;
                        tile.scatter(line.values, values.data());
@@ -90,14 +107,14 @@ void add_covariance(const Stages& stages, Regime regime,
     const Variables& design = stages.model.earnings[pair + regime].design;
     const Index first = stages.position(pair + regime);
     slopes.middleCols(first, length(design)) =
-        -cross_products(one, other.residual, design, rows, executor);
+        -cross_products(one, other.error, design, rows, executor);
     slopes(0, first + length(design)) = other.lambda() * other.total_delta;
   }
   const Variable centred =
       combine({products.value, one[0]}, Eigen::Vector2d(1, -products.mean));
   influence.add_step({{{one, centred, regime}},
                       Matrix::Constant(1, 1, 1 / rows.total_weight())},
-                     slopes);
+                     slopes, influence.bread, executor);
 }
 
 // The probit on the gain in the earnings `level`, and on the growth rates.
@@ -122,7 +139,7 @@ StructuralProbit fit_structural(const Stages& stages, Index level,
 void add_structural(const Stages& stages, const StructuralProbit& probit,
                     const Executor& executor, Influence& influence) {
   const ChoiceFit& fit = probit.fit;
-  const Rows& rows = stages.sample.rows[kBothRegimes];
+  const Rows& rows = stages.sample.used;
   Vector h = full_column(stages.sample.size);
   Vector delta = full_column(stages.sample.size);
   write_control(fit, stages.sample, executor, h.data(), delta.data());
@@ -145,12 +162,25 @@ void add_structural(const Stages& stages, const StructuralProbit& probit,
                   alpha[column] * qx);
     }
   }
-  influence.add_step({{{fit.index.design, control, kBothRegimes}},
-                      product(to_raw, fit.ascent.factor.inverse())},
-                     slopes);
+  influence.add_step(probit_influence(fit, control), slopes, influence.bread,
+                     executor);
 }
 
 }  // namespace
+
+ParameterTable schooling_parameters(const SchoolingModel& model) {
+  ParameterTable table =
+      two_step_parameters(model.reduced_form, model.earnings);
+  for (const Regime regime : {kUnselected, kSelected}) {
+    table.add_term(model.earnings.at(kInitial + regime), "covariance",
+                   Role::kCovariance);
+  }
+  add_structural_parameters(model, "structural", table);
+  if (length(model.earnings) > kLater) {
+    add_structural_parameters(model, "structural_later", table);
+  }
+  return table;
+}
 
 Estimate fit_schooling(const SchoolingModel& model, const Sample& sample,
                        const Controls& controls, const Executor& executor) {
@@ -195,7 +225,7 @@ Matrix excluded_coordinates(const SchoolingModel& model, const Sample& sample,
   append(columns, model.earnings[kInitial].design);
   append(columns, model.earnings[kGrowth].design);
   columns.push_back(model.earnings[kGrowth].offset);
-  const Basis basis = make_basis(columns, sample.rows[kBothRegimes], executor);
+  const Basis basis = make_basis(columns, sample.used, executor);
   const Index first = basis.head(shifters).size();
   return basis.coordinates.block(first, shifters,
                                  basis.head(spanning).size() - first,

@@ -3,7 +3,7 @@
 
 #include <vector>
 
-#include "models/model.h"
+#include "models/parameters.h"
 
 namespace selfselect {
 
@@ -15,10 +15,11 @@ struct SchoolingModel {
   Equation shifters;  // Of the discount rate.
 };
 
-// The coefficients are the two-step's; the covariance of the initial and growth
-// errors at each schooling level; and a structural probit for each level of
-// earnings, with the gain and the two growth rates after any intercept. They
-// have influence values, but no model-based covariance.
+// The two-step's; the covariance of the initial and growth errors at each
+// schooling level; and a structural probit for each level of earnings.
+ParameterTable schooling_parameters(const SchoolingModel& model);
+
+// The estimate has influence values, but no model-based covariance.
 Estimate fit_schooling(const SchoolingModel& model, const Sample& sample,
                        const Controls& controls, const Executor& executor);
 

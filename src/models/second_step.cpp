@@ -1,118 +1,59 @@
 #include "models/second_step.h"
 
-#include <algorithm>
 #include <utility>
 
-#include "design/passes.h"
+#include "models/control.h"
 #include "numerics/failure.h"
-#include "numerics/outer.h"
 
 namespace selfselect {
-
-std::array<double, 3> write_control(const ChoiceFit& choice,
-                                    const Sample& sample,
-                                    const Executor& executor, double* control,
-                                    double* deltas) {
-  const Table table(sample.rows[kBothRegimes],
-                    {choice.fitted_index(), Variable(sample.selected)});
-  const auto add_tile = [&](Index, const Tile& tile, double* sums) {
-    simd::Line ratio, delta;
-    const auto sign = 2 * tile.column(1) - 1;
-    tile.array(ratio.values) = sign * tile.column(0);
-    tile.simd->apply(simd::Function::kMillsRatio, ratio.values, tile.size,
-                     ratio.values, delta.values);
-    tile.array(ratio.values) *= sign;
-    tile.array(delta.values) *= -1;
-    tile.scatter(ratio.values, control);
-    if (deltas != nullptr) tile.scatter(delta.values, deltas);
-    tile.array(delta.values) *= tile.array(tile.weight);
-    sums[0] += (tile.array(delta.values) * (1 - tile.column(1))).sum();
-    sums[1] += (tile.array(delta.values) * tile.column(1)).sum();
-  };
-  const Vector sums = sum_tiles({&table}, {2, 100}, executor, add_tile);
-  return {sums[0], sums[1], sums.sum()};
-}
-
 namespace {
-
-// Two-stage least squares, with the control as its own instrument.
-void instrument(const Equation& outcome, const Rows& rows,
-                const Executor& executor, SecondStep& step) {
-  const Index size = step.regressors.size();
-  Variables columns = outcome.instruments;
-  columns.push_back(step.control);
-  const Index count = length(columns);
-  std::vector<Index> places;  // A regressor that is an instrument appears once.
-  for (const Variable& regressor : step.regressors.columns) {
-    places.push_back(std::find(columns.begin(), columns.end(), regressor) -
-                     columns.begin());
-    if (places.back() == length(columns)) columns.push_back(regressor);
-  }
-  columns.push_back(outcome.response - outcome.offset);
-  const Basis joint = make_basis(columns, rows, executor);
-  const Basis own = joint.head(count);
-  Matrix across(size, own.size());
-  for (Index j = 0; j < size; ++j) {
-    across.row(j) = joint.coordinates.col(places[j]).head(own.size());
-    if (places[j] < count) {
-      step.control_slopes[j] = places[j] == count - 1 ? 1 : 0;
-      continue;
-    }
-    const Vector slopes = joint.regress(places[j], own.size());
-    step.predicted[j] = combine(own.columns, slopes);
-    step.control_slopes[j] = product(own.to_raw(), slopes)[count - 1];
-  }
-  step.predicted_gram = outer(across, across, executor, true);
-  const Cholesky factor(step.predicted_gram);
-  if (!(step.regressors.gram.cwiseProduct(factor.inverse()).sum() < 1e12)) {
-    throw Failure{"too_few_instruments", outcome.number};
-  }
-  step.working = factor.solve(product(
-      across, Vector(joint.coordinates.rightCols(1).topRows(own.size()))));
-}
 
 struct Control {
   Variable values;
-  std::array<double, 3> total_deltas;  // By regime.
+  Vector total_deltas;  // By regime.
 };
 
 Control control_of(const ChoiceFit& choice, const Sample& sample,
                    const Executor& executor) {
-  if (choice.has_scale()) {
+  if (is_tobit(choice)) {
     return {combine(first_step_columns(choice), -choice.ascent.at),
-            {0, sample.rows[kSelected].total_weight(), 0}};
+            Eigen::Vector2d(0, sample.rows[kSelected].total_weight())};
   }
   Vector values = full_column(sample.size);
-  const auto totals = write_control(choice, sample, executor, values.data());
-  return {Variable(std::move(values)), totals};
+  Vector totals = write_control(choice, sample, executor, values.data());
+  return {Variable(std::move(values)), std::move(totals)};
+}
+
+Variables with_control(Variables columns, const Control& control) {
+  columns.push_back(control.values);
+  return columns;
 }
 
 SecondStep fit_second_step(const Control& control, const Equation& outcome,
                            const Sample& sample, const Executor& executor) {
-  const Rows& rows = sample.rows[outcome.regime];
-  SecondStep step;
-  step.regime = outcome.regime;
-  step.total_weight = rows.total_weight();
-  step.control = control.values;
-  step.total_delta = control.total_deltas[step.regime];
+  const Rows rows = sample.rows_in(outcome.regimes);
   const Variable response = outcome.response - outcome.offset;
-  Variables columns = outcome.design;
-  append(columns, {step.control, response});
-  step.basis = make_basis(columns, rows, executor);
-  check_residual(step.basis, rows, outcome.number);
-  step.regressors = step.basis.head(step.response_column());
+  SecondStep step;
+  static_cast<LinearFit&>(step) =
+      fit_least_squares(with_control(outcome.design, control), response, rows,
+                        outcome.number, executor);
+  step.regimes = outcome.regimes;
+  step.control = control.values;
+  step.total_weight = rows.total_weight();
+  for (Regime regime = 0; regime < sample.regime_count(); ++regime) {
+    if (step.regimes.has(regime))
+      step.total_delta += control.total_deltas[regime];
+  }
   if (!step.is_identified()) return step;
-  const Index size = step.regressors.size();
-  step.predicted = step.regressors.columns;
-  step.predicted_gram = step.regressors.gram;
-  step.control_slopes = Vector::Unit(size, size - 1);
-  step.working = step.basis.regress(step.response_column(), size);
-  if (!outcome.instruments.empty()) instrument(outcome, rows, executor, step);
-  step.residual = response - combine(step.regressors.columns, step.working);
-  step.residual_coordinates =
-      step.basis.coordinates.col(step.response_column());
-  step.residual_coordinates.head(size) -=
-      product(step.regressors.root, step.working);
+
+  step.control_slopes = Vector::Unit(step.basis.size(), step.basis.size() - 1);
+  if (!outcome.instruments.empty()) {
+    const auto slopes = step.instrument(
+        with_control(outcome.instruments, control), response, rows, executor);
+    if (!slopes) throw Failure{"too_few_instruments", outcome.number};
+    step.control_slopes = *slopes;
+  }
+  step.error = step.residual(response);
   // Var(residual) = sigma^2 - lambda^2 delta
   step.untruncated_sigma =
       std::sqrt((step.residual_coordinates.squaredNorm() +
@@ -121,17 +62,27 @@ SecondStep fit_second_step(const Control& control, const Equation& outcome,
   return step;
 }
 
+double explained_share(const Basis& joint, Index column, double unexplained) {
+  const Index intercepts = joint.columns[0].is_one() ? 1 : 0;
+  return 1 - unexplained / joint.residual_squares(column, intercepts);
+}
+
 }  // namespace
 
-Vector SecondStep::report() const {
-  const Vector raw = product(regressors.to_raw(), working);
-  return concatenate(mark_aliased(regressors, raw),
-                     Eigen::Vector2d(sigma(), rho()));
+double SecondStep::r_squared() const {
+  return explained_share(joint, control_column() + 1,
+                         residual_coordinates.squaredNorm());
+}
+
+double SecondStep::control_r_squared() const {
+  const Index column = control_column();
+  return explained_share(
+      joint, column, joint.residual_squares(column, joint.head(column).size()));
 }
 
 Variables first_step_columns(const ChoiceFit& choice) {
   Variables columns = choice.index.design;
-  if (choice.has_scale()) columns.push_back(Variable() - choice.response);
+  if (is_tobit(choice)) columns.push_back(Variable() - choice.response);
   return columns;
 }
 

@@ -3,38 +3,30 @@
 #pragma once
 
 #include <algorithm>
-#include <array>
+#include <cmath>
 #include <vector>
 
-#include "models/choice.h"
+#include "models/single.h"
 
 namespace selfselect {
 
-struct SecondStep {
-  Regime regime;
-  Basis basis;       // Of the regressors, the control and the response.
-  Basis regressors;  // Of the regressors and the control.
-  // The expectation of the first step's standard error v, given what is seen.
-  // After a probit it is the Mills ratio if selected, and minus that of the
-  // other tail if not. After a Tobit it is v itself.
+// The control is the last regressor, and lambda its coefficient.
+struct SecondStep : LinearFit {
+  Regimes regimes = kAllRegimes;
+  // The expectation of the first step's standard error v, given what is seen:
+  // see control.h. After a Tobit it is v itself.
   Variable control;
-  // The working regressors as the instruments predict them, their cross
-  // products, and their slopes in the control.
-  Variables predicted;
-  Matrix predicted_gram;
-  Vector control_slopes;
-  Vector working;  // The control's coefficient, lambda, comes last.
-  Variable residual;
-  Vector residual_coordinates;  // In the orthonormal columns of `basis`.
+  Vector control_slopes;  // Of the `predicted` regressors.
+  Variable error;         // The residual.
   double total_weight = 0;
   double total_delta = 0;  // delta = 1 - Var(v | what is seen)
   double untruncated_sigma = NAN;
 
-  Index control_column() const { return regressors.raw_size() - 1; }
-  Index response_column() const { return basis.raw_size() - 1; }
+  Index control_column() const { return basis.raw_size() - 1; }
   // False if the regressors explain the control entirely.
   bool is_identified() const { return basis.keeps(control_column()); }
   double lambda() const { return working[working.size() - 1]; }
+
   // A rho outside [-1, 1] is truncated, and sigma follows from lambda.
   double untruncated_rho() const { return lambda() / untruncated_sigma; }
   bool is_truncated() const { return std::abs(untruncated_rho()) > 1; }
@@ -42,21 +34,22 @@ struct SecondStep {
     return std::max(untruncated_sigma, std::abs(lambda()));
   }
   double rho() const { return lambda() / sigma(); }
-  // The raw coefficients and lambda, then sigma and rho.
-  Vector report() const;
-};
 
-// Writes a probit's control, and perhaps its delta, into full columns. Returns
-// the weighted sum of delta in each regime.
-std::array<double, 3> write_control(const ChoiceFit& choice,
-                                    const Sample& sample,
-                                    const Executor& executor, double* control,
-                                    double* deltas = nullptr);
+  // The shares of the response and of the control that the columns before each
+  // explain.
+  double r_squared() const;
+  double control_r_squared() const;
+};
 
 std::vector<SecondStep> fit_second_steps(const ChoiceFit& choice,
                                          const std::vector<Equation>& outcomes,
                                          const Sample& sample,
                                          const Executor& executor);
+
+// Whether the first step is a Tobit, and not a probit.
+inline bool is_tobit(const ChoiceFit& choice) {
+  return choice.family == Family::kCensored;
+}
 
 // The columns whose combination, by the first step's parameters, is the index
 // on which the control depends.

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "models/maxima.h"
+#include "likelihood/maxima.h"
 #include "models/selection_model.h"
 #include "models/two_step.h"
 #include "numerics/failure.h"
@@ -26,19 +26,26 @@ double disagreement(const Vector& lambdas, const std::vector<SecondStep>& steps,
 
 std::vector<Mode> describe(const Maxima& maxima, const SelectionModel& model,
                            const std::vector<SecondStep>& steps,
-                           const Vector& errors, const Sample& sample) {
-  const std::vector<Index> correlations = model.likelihood().correlations();
+                           const Vector& errors) {
   std::vector<Mode> modes;
   for (const Ascent& top : maxima) {
-    Vector rhos(length(correlations));
-    for (Index k = 0; k < rhos.size(); ++k) {
-      rhos[k] = std::tanh(top.at[correlations[k]]);
+    Mode& mode = modes.emplace_back(mode_of(top, model.likelihood().levels()));
+    if (errors.size() > 0) {
+      mode.disagreement = disagreement(model.lambdas(top.at), steps, errors);
     }
-    modes.push_back({top.top.value, rhos, top.status,
-                     disagreement(model.lambdas(top.at), steps, errors),
-                     model.estimate(top, sample).coefficients});
+    mode.coefficients = model.estimate(top).coefficients;
   }
   return modes;
+}
+
+double gap(const Mode& mode, const Vector& dependence) {
+  require(dependence.size() == mode.gauges.size(),
+          "A search needs a value for each level of dependence.");
+  Vector gauges(dependence.size());
+  for (Index k = 0; k < gauges.size(); ++k) {
+    gauges[k] = mode.links[k].gauge(mode.links[k].index(dependence[k]));
+  }
+  return (mode.gauges - gauges).norm();
 }
 
 bool is_interior(const Mode& mode) { return mode.status == Status::kConverged; }
@@ -49,15 +56,23 @@ bool agrees(const Mode& mode) {
 
 }  // namespace
 
+Mode mode_of(const Ascent& top, const std::vector<Linked>& levels) {
+  const Index count = length(levels);
+  Mode mode{top.top.value, {}, Vector(count), Vector(count), top.status,
+            NAN,           {}};
+  for (Index k = 0; k < count; ++k) {
+    mode.links.push_back(levels[k].link);
+    mode.dependence[k] = levels[k].link.value(top.at[levels[k].position]);
+    mode.gauges[k] = levels[k].gauge(top.at);
+  }
+  return mode;
+}
+
 Index choose_mode(const std::vector<Mode>& modes, const Search& search) {
   // Ties go to the first, which is the highest.
   const auto distance = [&](const Mode& mode) -> double {
     if (!is_interior(mode)) return HUGE_VAL;
-    if (search.rule == Search::kNearest) {
-      const auto stretch = [](double rho) { return std::atanh(rho); };
-      return (mode.rhos.unaryExpr(stretch) - search.rhos.unaryExpr(stretch))
-          .norm();
-    }
+    if (search.rule == Search::kNearest) return gap(mode, search.dependence);
     return search.rule == Search::kAuto && !agrees(mode) ? mode.disagreement
                                                          : 0;
   };
@@ -74,35 +89,44 @@ SelectionMl fit_selection_ml(const ChoiceFit& choice,
                              const Sample& sample, const Search& search,
                              const Controls& controls,
                              const Executor& executor) {
-  SelectionMl fit;
-  Vector errors;  // Of the two-step's lambdas; empty if there are none.
-  if (!controls.is_replicate && !steps.empty() &&
-      std::all_of(steps.begin(), steps.end(),
-                  std::mem_fn(&SecondStep::is_identified))) {
-    errors = lambda_errors(choice, steps, sample, executor);
-  }
   const SelectionModel model(choice, outcomes, steps, sample, executor);
   const Likelihood& likelihood = model.likelihood();
-  const Vector origin = model.independent_point();
-  const Vector guess = errors.size() > 0 ? model.two_step_point(steps) : origin;
-  Maxima maxima;
-  if (search.rule != Search::kClimb) {
-    maxima = find_maxima(likelihood, origin, guess, controls.max_iterations,
-                         executor);
+  const bool has_two_step =
+      !steps.empty() && length(likelihood.levels()) == length(steps) &&
+      std::all_of(steps.begin(), steps.end(),
+                  std::mem_fn(&SecondStep::is_identified));
+  Vector errors;  // Of the two-step's lambdas; empty if they are no guide.
+  if (has_two_step && model.is_concave() && !controls.is_replicate) {
+    errors = lambda_errors(choice, steps, sample, executor);
   }
-  fit.modes = describe(maxima, model, steps, errors, sample);
-  if (std::none_of(fit.modes.begin(), fit.modes.end(), agrees)) {
-    const Vector start =
-        controls.start.size() > 0 ? model.point_of(controls.start) : guess;
+  SelectionMl fit;
+  fit.is_exhaustive = model.is_concave();
+  Vector guess;
+  Maxima maxima;
+  if (!controls.is_replicate) {
+    const Ascent origin = model.independent(executor);
+    fit.independent_log_likelihood = origin.top.value;
+    guess = has_two_step ? model.two_step_point(steps) : origin.at;
+    if (search.rule != Search::kClimb) {
+      maxima = find_maxima(likelihood, origin.at, guess,
+                           controls.max_iterations, executor);
+    }
+  }
+  fit.modes = describe(maxima, model, steps, errors);
+  // A profile holds any slopes of the dependence at 0, and so can miss more.
+  const bool has_slopes =
+      likelihood.dependence().size() > likelihood.levels().size();
+  if (has_slopes || std::none_of(fit.modes.begin(), fit.modes.end(), agrees)) {
+    const bool is_given = controls.start.size() > 0 || controls.is_replicate;
+    const Vector start = is_given ? model.point_of(controls.start) : guess;
     add_maximum(likelihood,
                 climb(likelihood, start, controls.max_iterations, executor),
                 maxima);
-    fit.modes = describe(maxima, model, steps, errors, sample);
+    fit.modes = describe(maxima, model, steps, errors);
   }
   if (maxima.empty()) throw Failure{"no_likelihood"};
   fit.chosen = choose_mode(fit.modes, search);
-  fit.estimate = model.estimate(maxima[fit.chosen], sample);
-  fit.independent_log_likelihood = model.independent_value();
+  fit.estimate = model.estimate(maxima[fit.chosen]);
   return fit;
 }
 

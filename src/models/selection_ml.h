@@ -11,22 +11,28 @@ struct Search {
   enum Rule {
     kAuto,     // The highest interior maximum that agrees with the two-step.
     kHighest,  // The highest interior maximum.
-    kNearest,  // The interior maximum nearest to `rhos`.
+    kNearest,  // The interior maximum nearest to `dependence`.
     kClimb     // One climb, from the given start or else from the two-step.
   };
   Rule rule = kAuto;
-  Vector rhos = {};
+  Vector dependence = {};
 };
 
 struct Mode {
   double log_likelihood;
-  Vector rhos;
+  // Each estimated level of dependence, as a value and in its link's gauge.
+  std::vector<Link> links;
+  Vector dependence;
+  Vector gauges;
   Status status;
   // The largest gap between its lambdas and the two-step's, in the two-step's
-  // standard errors. NaN without a two-step estimate.
+  // standard errors. NaN unless the two-step estimates the same model.
   double disagreement;
   Vector coefficients;
 };
+
+// The mode at the end of a climb, with no disagreement or coefficients yet.
+Mode mode_of(const Ascent& top, const std::vector<Linked>& levels);
 
 // The position of the mode that the search asks for, among some that are
 // ordered highest first.
@@ -37,6 +43,7 @@ struct SelectionMl {
   std::vector<Mode> modes;  // Highest first.
   Index chosen = 0;
   double independent_log_likelihood = NAN;
+  bool is_exhaustive = false;  // Whether a search would miss no maximum.
 };
 
 SelectionMl fit_selection_ml(const ChoiceFit& choice,

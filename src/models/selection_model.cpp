@@ -1,34 +1,13 @@
 #include "models/selection_model.h"
 
 #include <algorithm>
-#include <numeric>
+#include <cmath>
 #include <utility>
 
 namespace selfselect {
 namespace {
 
-constexpr double kLargestStartingRho = 0.99;
-
-void observe(const Equation& outcome, const MarginFit& margin,
-             Index first_input, Block& block) {
-  block.inputs.resize(margin.inputs().size() + 2);
-  std::iota(block.inputs.begin() + 1, block.inputs.end(), first_input);
-  block.kernel = margin.has_scale() ? simd::Kernel::kSelectedNormal
-                                    : simd::Kernel::kSelectedBinary;
-  block.data = margin.shifted({outcome.response});
-  if (outcome.family == Family::kInterval) {
-    block.kernel = simd::Kernel::kSelectedInterval;
-    block.data = margin.shifted({outcome.lower, outcome.upper});
-  }
-}
-
-// Appends an outcome's parameters, from its beta, any sigma, and rho.
-void append_parameters(const MarginFit& margin, const Vector& reported,
-                       double rho, Vector& point) {
-  point = concatenate(concatenate(point, margin.place(reported)),
-                      Vector::Constant(1, std::atanh(rho)));
-}
-
+// From sigma and rho to the terms of add_interval_terms().
 Estimate with_interval_terms(Estimate estimate) {
   const Index kept = estimate.coefficients.size() - 2;
   const double sigma = estimate.coefficients[kept];
@@ -44,113 +23,133 @@ Estimate with_interval_terms(Estimate estimate) {
 
 }  // namespace
 
+ParameterTable joint_parameters(const Equation& choice,
+                                const std::vector<Equation>& outcomes,
+                                const simd::Routines& simd) {
+  ParameterTable table;
+  table.add_margin(choice);
+  for (const Equation& outcome : outcomes) {
+    add_outcome_parameters(outcome, simd, table);
+  }
+  return table;
+}
+
 SelectionModel::SelectionModel(const ChoiceFit& choice,
                                const std::vector<Equation>& outcomes,
                                const std::vector<SecondStep>& steps,
                                const Sample& sample, const Executor& executor)
-    : choice_(choice) {
-  std::vector<Input> inputs = choice.inputs();
-  std::vector<Block> blocks;
-  for (const Regime regime : {kUnselected, kSelected}) {
-    blocks.push_back({simd::Kernel::kProbit,
-                      regime,
-                      {0},
-                      {Variable(sample.selected)},
-                      sample.rows[regime]});
+    : choice_(choice), sample_(sample), separated_(choice.estimate.separated) {
+  std::vector<Input> inputs;
+  add(choice, inputs);
+  std::vector<Block> blocks;  // The choice alone, until an outcome joins it.
+  blocks.reserve(sample.regime_count());
+  for (Regime regime = 0; regime < sample.regime_count(); ++regime) {
+    blocks.push_back(
+        {Chain::of(executor.simd.kernel(simd::Part::kChoice, "probit")),
+         regime,
+         {0},
+         {Variable(sample.regime)},
+         sample.rows[regime]});
   }
   for (Index k = 0; k < length(outcomes); ++k) {
-    const Equation& outcome = outcomes[k];
-    outcomes_.push_back(
-        steps.empty() ? fit_margin(outcome, sample, {}, executor)
-                      : least_squares_margin(outcome, steps[k].basis,
-                                             sample.rows[outcome.regime]));
-    for (Block& block : blocks) {
-      if (!covers(outcome.regime, block.regime)) continue;
-      observe(outcome, outcomes_.back(), length(inputs), block);
+    const OutcomeModel& outcome = outcomes_.emplace_back(
+        outcomes[k], steps.empty() ? nullptr : &steps.at(k), sample, executor);
+    for (Regime regime = 0; regime < sample.regime_count(); ++regime) {
+      if (!outcomes[k].regimes.has(regime)) continue;
+      blocks[regime] = outcome.block(regime, sample.rows[regime],
+                                     length(inputs), size_, executor.simd);
     }
-    append(inputs, outcomes_.back().inputs());
-    inputs.push_back({Input::kCorrelation});
+    for (const Index j : outcome.separated()) {
+      separated_.push_back(reported_size_ + j);
+    }
+    for (const auto& component : outcome.components()) add(*component, inputs);
   }
   likelihood_ = std::make_shared<const Likelihood>(
       std::move(inputs), std::move(blocks), executor.simd);
 }
 
-Vector SelectionModel::independent_point() const {
-  Vector point = choice_.ascent.at;
-  for (const MarginFit& outcome : outcomes_) {
-    point = concatenate(concatenate(point, outcome.ascent.at), Vector::Zero(1));
-  }
-  return point;
+void SelectionModel::add(const Component& component,
+                         std::vector<Input>& inputs) {
+  components_.push_back({&component, size_, reported_size_});
+  size_ += component.size();
+  reported_size_ += component.reported_size();
+  append(inputs, component.inputs());
 }
 
-double SelectionModel::independent_value() const {
-  double value = choice_.ascent.top.value;
-  for (const MarginFit& outcome : outcomes_) value += outcome.ascent.top.value;
-  return value;
+bool SelectionModel::is_concave() const {
+  return std::all_of(
+      outcomes_.begin(), outcomes_.end(),
+      [](const OutcomeModel& own) { return is_classical(own.equation()); });
+}
+
+Ascent SelectionModel::independent(const Executor& executor) const {
+  Ascent whole;
+  whole.at = choice_.ascent.at;
+  whole.top.value = choice_.ascent.top.value;
+  for (const OutcomeModel& outcome : outcomes_) {
+    const Ascent own = outcome.independent(sample_, executor);
+    whole.at = concatenate(whole.at, own.at);
+    whole.top.value += own.top.value;
+  }
+  return whole;
 }
 
 Vector SelectionModel::two_step_point(
     const std::vector<SecondStep>& steps) const {
   Vector point = choice_.ascent.at;
-  for (Index k = 0; k < length(steps); ++k) {
-    Vector reported = steps[k].report();
-    reported[steps[k].control_column()] = steps[k].sigma();
-    append_parameters(
-        outcomes_[k], reported,
-        std::clamp(steps[k].rho(), -kLargestStartingRho, kLargestStartingRho),
-        point);
+  for (Index k = 0; k < length(outcomes_); ++k) {
+    point = concatenate(point, outcomes_[k].from_two_step(steps.at(k)));
   }
   return point;
 }
 
-Vector SelectionModel::point_of(const Vector& coefficients) const {
-  Vector point = choice_.place(coefficients);
-  Index next = choice_.reported_size();
-  for (const MarginFit& outcome : outcomes_) {
-    const Index size = outcome.reported_size();
-    Vector reported = coefficients.segment(next, size);
-    double rho = coefficients[next + size];
-    if (outcome.family == Family::kInterval) {
-      reported[size - 1] = std::exp(reported[size - 1]);
-      rho = std::tanh(rho);
-    }
-    append_parameters(outcome, reported, rho, point);
-    next += size + 1;
+Vector SelectionModel::point_of(Vector coefficients) const {
+  require(coefficients.size() >= reported_size_, "The start is too short.");
+  if (has_interval()) {  // From logSigma and atanhRho.
+    coefficients[reported_size_ - 2] =
+        std::exp(coefficients[reported_size_ - 2]);
+    coefficients[reported_size_ - 1] =
+        std::tanh(coefficients[reported_size_ - 1]);
+  }
+  Vector point(size_);
+  for (const auto& [component, parameter, first] : components_) {
+    point.segment(parameter, component->size()) = component->place(
+        coefficients.segment(first, component->reported_size()));
   }
   return point;
 }
 
 Vector SelectionModel::lambdas(const Vector& point) const {
-  const std::vector<Index> thetas = likelihood_->correlations();
-  Vector values(length(thetas));
+  Vector values(length(outcomes_));
   for (Index k = 0; k < values.size(); ++k) {
-    values[k] = std::tanh(point[thetas[k]]) / point[thetas[k] - 1];
+    const Placed& rho = components_.at(2 * k + 2);
+    const double tau = point[rho.parameter - 1];
+    values[k] = rho.component->report(rho.own(point))[0] / tau;
   }
   return values;
 }
 
-Estimate SelectionModel::estimate(const Ascent& ascent,
-                                  const Sample& sample) const {
-  Vector coefficients = choice_.report(ascent.at);
-  Matrix jacobian = choice_.jacobian(ascent.at);
-  std::vector<Index> separated = choice_.estimate.separated;
-  for (const MarginFit& outcome : outcomes_) {
-    for (const Index j : outcome.estimate.separated) {
-      separated.push_back(coefficients.size() + j);
+Estimate SelectionModel::estimate(const Ascent& ascent) const {
+  Vector coefficients;
+  Matrix jacobian;
+  std::vector<Index> floored;
+  for (const Placed& placed : components_) {
+    const Vector at = placed.own(ascent.at);
+    coefficients = concatenate(coefficients, placed.component->report(at));
+    jacobian = block_diagonal(jacobian, placed.component->jacobian(at));
+    const auto is_own = [&](Index j) {
+      return j >= placed.parameter && j < jacobian.cols();
+    };
+    if (std::none_of(ascent.held.begin(), ascent.held.end(), is_own)) continue;
+    for (Index j = placed.coefficient; j < coefficients.size(); ++j) {
+      floored.push_back(j);
     }
-    const Vector at = ascent.at.segment(jacobian.cols(), outcome.size() + 1);
-    const double theta = at[outcome.size()];
-    coefficients = concatenate(concatenate(coefficients, outcome.report(at)),
-                               Vector::Constant(1, std::tanh(theta)));
-    jacobian =
-        block_diagonal(block_diagonal(jacobian, outcome.jacobian(at)),
-                       Matrix::Constant(1, 1, std::pow(std::cosh(theta), -2)));
   }
   Estimate result = likelihood_estimate(likelihood_, ascent, coefficients,
-                                        std::move(jacobian), sample);
-  result.separated = separated;
-  if (outcomes_[0].family != Family::kInterval) return result;
-  return with_interval_terms(std::move(result));
+                                        std::move(jacobian), sample_);
+  result.separated = separated_;
+  result.floored = floored;
+  return has_interval() ? with_interval_terms(std::move(result)) : result;
 }
 
 }  // namespace selfselect

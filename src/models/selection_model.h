@@ -1,13 +1,17 @@
-// The joint normal likelihood of a choice and its outcomes. Its parameters
-// are the choice's and then, for each outcome, its margin's and atanh(rho).
+// The joint likelihood of a choice and its outcomes. Its parameters are the
+// choice's and then each outcome's.
 #pragma once
 
 #include <memory>
 #include <vector>
 
-#include "models/second_step.h"
+#include "models/outcome.h"
 
 namespace selfselect {
+
+ParameterTable joint_parameters(const Equation& choice,
+                                const std::vector<Equation>& outcomes,
+                                const simd::Routines& simd);
 
 class SelectionModel {
  public:
@@ -17,23 +21,40 @@ class SelectionModel {
                  const Executor& executor);
 
   const Likelihood& likelihood() const { return *likelihood_; }
+  // Whether the likelihood is concave once its levels of dependence are given.
+  bool is_concave() const;
 
-  // The maximum, and its value, when every rho is 0.
-  Vector independent_point() const;
-  double independent_value() const;
+  // The maximum under independence, and the value there.
+  Ascent independent(const Executor& executor) const;
   Vector two_step_point(const std::vector<SecondStep>& steps) const;
-  Vector point_of(const Vector& coefficients) const;
+  Vector point_of(Vector coefficients) const;
 
-  // rho sigma, for each outcome that has a scale.
+  // rho sigma for each outcome of a concave model with continuous outcomes.
   Vector lambdas(const Vector& point) const;
-  // The coefficients are the choice's, then each outcome's beta, sigma and rho.
-  // A binary outcome has no sigma. An interval outcome has sampleSelection's
-  // log(sigma), atanh(rho), sigma, sigma^2 and rho.
-  Estimate estimate(const Ascent& ascent, const Sample& sample) const;
+  Estimate estimate(const Ascent& ascent) const;
 
  private:
+  // A component, with the places of its first parameter and coefficient.
+  struct Placed {
+    const Component* component;
+    Index parameter, coefficient;
+
+    Vector own(const Vector& point) const {
+      return point.segment(parameter, component->size());
+    }
+  };
+
+  void add(const Component& component, std::vector<Input>& inputs);
+  bool has_interval() const {
+    return outcomes_[0].equation().family == Family::kInterval;
+  }
+
   const ChoiceFit& choice_;
-  std::vector<MarginFit> outcomes_;
+  const Sample& sample_;
+  std::vector<OutcomeModel> outcomes_;
+  std::vector<Placed> components_;
+  std::vector<Index> separated_;
+  Index size_ = 0, reported_size_ = 0;
   std::shared_ptr<const Likelihood> likelihood_;
 };
 

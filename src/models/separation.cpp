@@ -56,7 +56,7 @@ std::vector<Index> freeze_separation(const Equation& equation,
                                      const Executor& executor, MarginFit& fit) {
   if (!may_be_separated(fit)) return {};
   const Rows informative = informative_rows(
-      sample.rows[equation.regime],
+      sample.rows_in(equation.regimes),
       likelihood.curvatures(fit.ascent.at, sample.size, executor));
   if (informative.size() == 0) {
     throw Failure{"complete_separation", equation.number};

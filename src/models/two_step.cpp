@@ -10,8 +10,8 @@
 #include <utility>
 
 #include "design/passes.h"
+#include "models/control.h"
 #include "numerics/failure.h"
-#include "numerics/outer.h"
 
 namespace selfselect {
 namespace {
@@ -39,12 +39,12 @@ struct RowMoments {
     const double lambda = step.lambda();
     auto d = tile.array(delta.values);
     auto d_delta = tile.array(slope.values);
-    if (choice.has_scale()) {
+    if (is_tobit(choice)) {
       d = 1;
       d_delta = 0;
     } else {
-      d = h * (h + a);
-      d_delta = h - d * (2 * h + a);
+      d = control_delta(h, a);
+      d_delta = delta_slope(h, a);
     }
     tile.array(weighted_delta.values) = d * tile.array(tile.weight);
     tile.array(delta_e.values) = d * e;
@@ -59,12 +59,12 @@ struct RowMoments {
 Moments sum_moments(const ChoiceFit& choice, const SecondStep& step,
                     const Sample& sample, const Executor& executor,
                     double* moment = nullptr) {
-  const Index k = step.regressors.size();
+  const Index k = step.basis.size();
   const Index p = choice.size();
   Variables columns = step.predicted;
   append(columns, first_step_columns(choice));
-  append(columns, {step.control, choice.fitted_index(), step.residual});
-  const Table table(sample.rows[step.regime], columns, Table::kFactors);
+  append(columns, {step.control, choice.fitted_index(), step.error});
+  const Table table(sample.rows_in(step.regimes), columns, Table::kFactors);
   const Design w = table.design(0, k);
   const Design z = table.design(k, p);
   Workload work{1, 0};  // The first sum is of m^2.
@@ -99,7 +99,7 @@ Matrix heckman_meat(const SecondStep& step, const Moments& sums) {
 // The moment for sigma takes its covariances from the sample, since the
 // two-step does not assume a normal outcome error.
 Matrix model_meat(const SecondStep& step, const Moments& sums) {
-  const Index k = step.regressors.size();
+  const Index k = step.basis.size();
   const Matrix heckman = heckman_meat(step, sums);
   const double explained = sums.emw.dot(Cholesky(heckman).solve(sums.emw));
   Matrix meat(k + 1, k + 1);
@@ -107,54 +107,41 @@ Matrix model_meat(const SecondStep& step, const Moments& sums) {
   return meat;
 }
 
-// How an outcome's coefficients respond to gamma and then to its own moments.
-// Heckman's formula leaves out one term, which has mean zero.
-Matrix sensitivity(const SecondStep& step, const Moments& sums, bool exact) {
-  const Index k = step.regressors.size();
-  const Index p = sums.delta_wz.cols();
-  const double lambda = step.lambda();
-  Matrix by_gamma = lambda * sums.delta_wz;
+// The derivative of an outcome's moments in gamma. Heckman's formula leaves out
+// one term, which has mean zero.
+Matrix moment_slopes(const SecondStep& step, const Moments& sums, bool exact) {
+  const Index k = step.basis.size();
+  Matrix slopes(k + 1, sums.delta_wz.cols());
+  slopes << step.lambda() * sums.delta_wz, sums.slope_z.transpose();
   if (exact) {
-    by_gamma -=
+    slopes.topRows(k) -=
         product(Matrix(step.control_slopes), Matrix(sums.delta_ez.transpose()));
   }
-  const Matrix inverse = Cholesky(step.predicted_gram).inverse();
-  Matrix working(k, p + k + 1);
-  working << product(inverse, by_gamma), inverse, Vector::Zero(k);
+  return slopes;
+}
+
+// How an outcome's coefficients, sigma and rho respond to its own moments.
+Matrix own_bread(const SecondStep& step) {
+  const Index k = step.basis.size();
+  Matrix working(k, k + 1);
+  working << Cholesky(step.predicted_gram).inverse(), Vector::Zero(k);
+
   const Vector d_lambda = working.row(k - 1);
   // W'e, which is 0 without instruments.
-  const Vector we = product(Matrix(step.regressors.root.transpose()),
+  const Vector we = product(Matrix(step.basis.root.transpose()),
                             Vector(step.residual_coordinates.head(k)));
-  Vector d_sigma = 2 * lambda * step.total_delta * d_lambda -
+  Vector d_sigma = 2 * step.lambda() * step.total_delta * d_lambda -
                    2 * product(Matrix(working.transpose()), we);
-  d_sigma.head(p) += sums.slope_z;
-  d_sigma[p + k] += 1;
+  d_sigma[k] += 1;
   d_sigma /= 2 * step.sigma() * step.total_weight;
   Vector d_rho = (d_lambda - step.rho() * d_sigma) / step.sigma();
   if (step.is_truncated()) {
     d_sigma = step.rho() * d_lambda;
     d_rho.setZero();
   }
-  Matrix result(step.regressors.raw_size() + 2, p + k + 1);
-  result << product(step.regressors.to_raw(), working), d_sigma.transpose(),
+  Matrix bread(step.basis.raw_size() + 2, k + 1);
+  bread << product(step.basis.to_raw(), working), d_sigma.transpose(),
       d_rho.transpose();
-  return result;
-}
-
-// Maps all the moments, the probit's first, to all the coefficients.
-Matrix stack_bread(const ChoiceFit& choice,
-                   const std::vector<SecondStep>& steps,
-                   const std::vector<Moments>& sums, bool exact,
-                   const Executor& executor) {
-  const Index p = choice.size();
-  const Matrix probit = choice.ascent.factor.inverse();
-  Matrix bread = product(choice.jacobian(choice.ascent.at), probit);
-  for (Index s = 0; s < length(steps); ++s) {
-    const Matrix own = sensitivity(steps[s], sums[s], exact);
-    bread = block_diagonal(bread, own.rightCols(own.cols() - p));
-    bread.bottomLeftCorner(own.rows(), p) =
-        outer(own.leftCols(p), probit, executor);
-  }
   return bread;
 }
 
@@ -165,35 +152,52 @@ struct Steps {
   Sample sample;
 
   Covariance covariance(const Executor& executor) const {
-    std::vector<Moments> sums;
+    const Matrix first = choice.ascent.factor.inverse();
+    Influence stack{{}, product(choice.jacobian(choice.ascent.at), first)};
     Matrix meat = choice.ascent.top.information.dense();
     for (const SecondStep& step : second) {
-      sums.push_back(sum_moments(choice, step, sample, executor));
-      meat = block_diagonal(meat, model_meat(step, sums.back()));
+      const Moments sums = sum_moments(choice, step, sample, executor);
+      meat = block_diagonal(meat, model_meat(step, sums));
+      stack.add_step({{}, own_bread(step)}, moment_slopes(step, sums, false),
+                     first, executor);
     }
-    return {stack_bread(choice, second, sums, false, executor),
-            std::move(meat)};
+    return {std::move(stack.bread), std::move(meat)};
   }
 
   Influence influence(const Executor& executor) const {
-    // A probit's scores are its regressors times the control.
-    std::vector<ScoreTerm> terms = {
-        {choice.index.design, second[0].control, kBothRegimes}};
-    if (choice.has_scale()) terms = choice.estimate.influence(executor).terms;
-    std::vector<Moments> sums;
+    const Matrix first = choice.ascent.factor.inverse();
+    Influence stack = is_tobit(choice)
+                          ? choice.estimate.influence(executor)
+                          : probit_influence(choice, second[0].control);
     for (const SecondStep& step : second) {
       Vector moment = full_column(sample.size);
-      sums.push_back(
-          sum_moments(choice, step, sample, executor, moment.data()));
-      terms.push_back({step.predicted, step.residual, step.regime});
-      terms.push_back(
-          {{Variable::one()}, Variable(std::move(moment)), step.regime});
+      const Moments sums =
+          sum_moments(choice, step, sample, executor, moment.data());
+      const std::vector<ScoreTerm> terms{
+          {step.predicted, step.error, step.regimes},
+          {{Variable::one()}, Variable(std::move(moment)), step.regimes}};
+      stack.add_step({terms, own_bread(step)}, moment_slopes(step, sums, true),
+                     first, executor);
     }
-    return {terms, stack_bread(choice, second, sums, true, executor)};
+    return stack;
   }
 };
 
 }  // namespace
+
+ParameterTable two_step_parameters(const Equation& choice,
+                                   const std::vector<Equation>& outcomes) {
+  ParameterTable table;
+  table.add_margin(choice);
+  for (const Equation& outcome : outcomes) {
+    table.add_equation(outcome);
+    table.add_term(outcome, "lambda", Role::kControl);
+    table.add_term(outcome, "sigma", Role::kScale);
+    table.add_term(outcome, "rho", Role::kDependence).standing =
+        Standing::kImplied;
+  }
+  return table;
+}
 
 Estimate two_step_coefficients(const ChoiceFit& choice,
                                const std::vector<SecondStep>& steps) {
@@ -206,7 +210,8 @@ Estimate two_step_coefficients(const ChoiceFit& choice,
       throw Failure{"collinear_control", static_cast<int>(k) + 1};
     }
     estimate.coefficients =
-        concatenate(estimate.coefficients, steps[k].report());
+        concatenate(concatenate(estimate.coefficients, steps[k].report()),
+                    Eigen::Vector2d(steps[k].sigma(), steps[k].rho()));
   }
   return estimate;
 }
@@ -232,7 +237,7 @@ Vector lambda_errors(const ChoiceFit& choice,
   for (Index s = 0; s < errors.size(); ++s) {
     const SecondStep& step = steps[s];
     const Moments sums = sum_moments(choice, step, sample, executor);
-    const Index k = step.regressors.size();
+    const Index k = step.basis.size();
     const Vector own =
         Cholesky(step.predicted_gram).solve(Vector::Unit(k, k - 1));
     const Vector first =
@@ -246,13 +251,13 @@ Vector lambda_errors(const ChoiceFit& choice,
 Estimate in_reported_terms(Estimate estimate, const ChoiceFit& choice,
                            const std::vector<SecondStep>& steps) {
   const Index lambda = choice.reported_size() + steps[0].control_column();
-  if (steps[0].regime != kUnselected && !choice.has_scale()) return estimate;
+  if (steps[0].regimes.has(kSelected) && !is_tobit(choice)) return estimate;
   Vector coefficients = estimate.coefficients;
   Matrix jacobian = Matrix::Identity(coefficients.size(), coefficients.size());
   const Index scale = choice.reported_size() - 1;
-  jacobian(lambda, lambda) = choice.has_scale() ? 1 / coefficients[scale] : -1;
+  jacobian(lambda, lambda) = is_tobit(choice) ? 1 / coefficients[scale] : -1;
   coefficients[lambda] *= jacobian(lambda, lambda);
-  if (choice.has_scale()) {
+  if (is_tobit(choice)) {
     jacobian(lambda, scale) = -coefficients[lambda] / coefficients[scale];
   }
   return reexpress(std::move(estimate), coefficients, jacobian);

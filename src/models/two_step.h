@@ -3,12 +3,14 @@
 
 #include <vector>
 
+#include "models/parameters.h"
 #include "models/second_step.h"
 
 namespace selfselect {
 
-// The coefficients are the choice's, then for each outcome the regressors',
-// lambda, sigma and rho.
+ParameterTable two_step_parameters(const Equation& choice,
+                                   const std::vector<Equation>& outcomes);
+
 Estimate two_step_coefficients(const ChoiceFit& choice,
                                const std::vector<SecondStep>& steps);
 

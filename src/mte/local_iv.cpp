@@ -32,7 +32,7 @@ PartiallyLinear double_residuals(const MteProblem& problem,
       base.raw,
       problem.response,
       base.response_mean,
-      kBothRegimes,
+      kAllRegimes,
       problem.rows,
       settings.sampling_weights};
   append(data.regressors, times(gain.columns, score.columns[0]));

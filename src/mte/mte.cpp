@@ -1,7 +1,9 @@
 #include "mte/mte.h"
 
+#include <string>
 #include <utility>
 
+#include "models/control.h"
 #include "mte/problem.h"
 #include "numerics/failure.h"
 
@@ -11,7 +13,7 @@ namespace {
 MteProblem pose(const Equation& outcome, const Sample& sample,
                 const Propensity& propensity, const MteSettings& settings,
                 const Executor& executor) {
-  Rows rows = sample.rows[kBothRegimes];
+  Rows rows = sample.used;
   if (settings.method == MteMethod::kLocalIv)
     rows = propensity.on_support(rows);
   const Variable response = outcome.response - outcome.offset;
@@ -49,7 +51,43 @@ void require_both_states(const MteProblem& problem,
   }
 }
 
+void add_shape(const Equation& outcome, const MteSettings& settings,
+               ParameterTable& table) {
+  if (settings.method == MteMethod::kSeries) {
+    for (int j = 1; j <= settings.degree; ++j) {
+      table.add_term(outcome, j == 1 ? "u" : "u^" + std::to_string(j),
+                     Role::kCurve);
+    }
+    for (Index k = 1; k <= settings.knot_count; ++k) {
+      table.add_term(outcome, "knot" + std::to_string(k), Role::kCurve);
+    }
+  }
+  for (const Regime state : {kUnselected, kSelected}) {
+    if (settings.method == MteMethod::kNormal) {
+      table.add_term(outcome, "lambda", Role::kCurve).regimes = state;
+    } else if (settings.method == MteMethod::kNormalMl) {
+      table.add_term(outcome, "sigma", Role::kScale).regimes = state;
+      table.add_term(outcome, "rho", Role::kDependence).regimes = state;
+    }
+  }
+}
+
 }  // namespace
+
+ParameterTable mte_parameters(const Equation& selection,
+                              const Equation& outcome,
+                              const MteSettings& settings) {
+  ParameterTable table;
+  table.add_equation(selection);
+  table.add_equation(outcome);
+  const Index intercepts = settings.method == MteMethod::kLocalIv ? 0 : 1;
+  if (intercepts > 0) table.add_column(outcome, "gain", 0);
+  for (const Index j : settings.varying) {
+    table.add_column(outcome, "gain", intercepts + j);
+  }
+  add_shape(outcome, settings, table);
+  return table;
+}
 
 void MteProblem::require_scores(Index count) const {
   const Index found = propensity.count_distinct(rows, count);

@@ -5,12 +5,13 @@
 
 #include <vector>
 
-#include "models/linear.h"
+#include "models/parameters.h"
+#include "models/selection_ml.h"
 #include "mte/propensity.h"
 
 namespace selfselect {
 
-enum class MteMethod { kLocalIv, kNormal, kSeries };
+enum class MteMethod { kLocalIv, kNormal, kNormalMl, kSeries };
 
 // What is left empty is chosen from the data. A fit returns its choices, so
 // that a replicate can estimate the same parameters.
@@ -26,12 +27,18 @@ struct MteSettings {
   Vector knots;
 };
 
-// The coefficients are the choice's, b0 and b1 - b0, then:
-//  - series: those of u^j, then of (u - knot)_+^degree, each less its mean;
-//  - normal: the coefficient on E[v | choice] in each state;
-//  - local IV, in which K absorbs both intercepts: K at the middle of the
-//    nodes, K' at the nodes, and K' again from fits of the next degree, which
-//    correct its bias.
+// The choice's, b0 and b1 - b0, then:
+//  - series: those of series_terms();
+//  - normal: in each state, the coefficient on E[v | choice] or, by maximum
+//    likelihood, sigma and rho;
+//  - local IV, in which K absorbs both intercepts: none.
+ParameterTable mte_parameters(const Equation& selection,
+                              const Equation& outcome,
+                              const MteSettings& settings);
+
+// After those, local IV's estimate has its curve: K at the middle of the nodes,
+// K' at the nodes, and K' again from fits of the next degree, which correct its
+// bias.
 struct MteFit {
   Estimate estimate;
   MteSettings settings;
@@ -41,5 +48,10 @@ struct MteFit {
 MteFit fit_mte(const Equation& selection, const Equation& outcome,
                const Sample& sample, const MteSettings& settings,
                const Controls& controls, const Executor& executor);
+
+// The normal model by maximum likelihood: the switching model, rearranged.
+SelectionMl fit_mte_ml(const Equation& selection, const Equation& outcome,
+                       const Sample& sample, const Search& search,
+                       Controls controls, const Executor& executor);
 
 }  // namespace selfselect

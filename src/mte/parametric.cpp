@@ -2,6 +2,7 @@
 #include <utility>
 
 #include "mte/problem.h"
+#include "mte/series.h"
 #include "numerics/failure.h"
 
 namespace selfselect {
@@ -16,7 +17,7 @@ LinearFit regress_states(const MteProblem& problem, const Variable& treatment,
   const Index first_gain = length(columns);
   append(columns, times(problem.gain.columns, treatment.columns[0]));
   append(columns, curve);
-  LinearFit fit = fit_least_squares(columns, problem.response, problem.rows,
+  LinearFit fit = fit_least_squares(columns, problem.response, problem.rows, 1,
                                     problem.executor);
   for (Index j = 0; j < length(columns); ++j) {
     if (fit.basis.keeps(j)) continue;
@@ -35,35 +36,19 @@ Estimate report_states(const MteProblem& problem, const LinearFit& fit) {
     own << Vector::Unit(own.rows(), 0), part->to_raw;
     map = block_diagonal(map, own);
   }
-  const Index curve_size = fit.coefficients.size() - map.cols();
+  const Index curve_size = fit.coefficients().size() - map.cols();
   map = block_diagonal(map, Matrix::Identity(curve_size, curve_size));
   Estimate estimate = map_linearly(
-      robust_estimate(fit.coefficients,
-                      [fit, curve_size](const Executor&) {
-                        return fit.influence(fit.residual, kBothRegimes,
-                                             curve_size);
-                      }),
+      robust_estimate(
+          fit.coefficients(),
+          [fit, curve_size, response = problem.response](const Executor&) {
+            return fit.influence(fit.residual(response), kAllRegimes,
+                                 curve_size);
+          }),
       map);
   problem.mark_aliased_slopes(1, estimate.coefficients);
   return estimate;
 }
-
-// (u - knot)_+^power, less its mean over the unit interval.
-struct SeriesTerm {
-  double knot;
-  int power;
-
-  static double raise(double x, int power) {
-    return x <= 0 ? 0 : power == 0 ? 1 : x * raise(x, power - 1);
-  }
-  double operator()(double u) const {
-    return raise(u - knot, power) - raise(1 - knot, power + 1) / (power + 1);
-  }
-  double integral(double u) const {
-    return (raise(u - knot, power + 1) - u * raise(1 - knot, power + 1)) /
-           (power + 1);
-  }
-};
 
 Vector quantile_knots(const MteProblem& problem, Index count) {
   const Axis axis = Axis::spanning(0, 1, 4097);
@@ -81,11 +66,8 @@ MteStep fit_series(const MteProblem& problem, MteSettings& settings) {
   if (settings.knots.size() < settings.knot_count) {
     settings.knots = quantile_knots(problem, settings.knot_count);
   }
-  std::vector<SeriesTerm> terms;
-  for (int j = 1; j <= settings.degree; ++j) terms.push_back({0, j});
-  for (Index k = 0; k < settings.knots.size(); ++k) {
-    terms.push_back({settings.knots[k], settings.degree});
-  }
+  const std::vector<SeriesTerm> terms =
+      series_terms(settings.degree, settings.knots);
   const Variable& score = problem.propensity.score;
   Variables columns;
   for (const SeriesTerm& term : terms) {
@@ -97,14 +79,15 @@ MteStep fit_series(const MteProblem& problem, MteSettings& settings) {
   const LinearFit fit = regress_states(problem, score, columns, settings);
   const Index first = problem.base.size() + 1;
   const auto curve =
-      [terms, level = fit.coefficients[first],
-       weights = Vector(fit.coefficients.tail(length(terms)))](double u) {
+      [terms, level = fit.coefficients()[first],
+       weights = Vector(fit.coefficients().tail(length(terms)))](double u) {
         double sum = level;
         for (Index j = 0; j < length(terms); ++j)
           sum += weights[j] * terms[j](u);
         return sum;
       };
-  const Vector gains = fit.coefficients.segment(first + 1, problem.gain.size());
+  const Vector gains =
+      fit.coefficients().segment(first + 1, problem.gain.size());
   return problem.step_of(report_states(problem, fit),
                          combine(problem.gain.columns, gains), curve);
 }
@@ -114,13 +97,13 @@ MteStep fit_normal(const MteProblem& problem, MteSettings& settings) {
   problem.require_scores(2);
   const NormalControl control(problem.propensity, problem.sample,
                               problem.executor);
-  const Variable treated(problem.sample.selected);
+  const Variable treated(problem.sample.regime);
   const Variables states = {Variable::one() - treated, treated};
   const LinearFit fit = regress_states(
       problem, treated, times(states, control.value.columns[0]), settings);
   return {report_states(problem, fit),
           [slope = combine(times(states, control.slope.columns[0]),
-                           fit.coefficients.tail(2))](const Executor&) {
+                           fit.coefficients().tail(2))](const Executor&) {
             return slope;
           }};
 }

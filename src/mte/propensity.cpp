@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "design/passes.h"
+#include "models/control.h"
 #include "numerics/failure.h"
 
 namespace selfselect {
@@ -40,7 +41,7 @@ void match_quantile(const Tile& tile, double* quantile, double* slope) {
 Propensity::Propensity(const Variable& fitted_index, Family link,
                        const Sample& sample, const Executor& executor)
     : link(link) {
-  const Rows& rows = sample.rows[kBothRegimes];
+  const Rows& rows = sample.used;
   Vector indexes = full_column(sample.size);
   Vector scores = full_column(sample.size);
   if (rows.size() < sample.size) scores = indexes.setConstant(NAN);
@@ -50,9 +51,9 @@ Propensity::Propensity(const Variable& fitted_index, Family link,
     tile.scatter(tile.columns[0], indexes.data());
     tile.scatter(values.values, scores.data());
   });
-  for (const Regime regime : {kUnselected, kSelected}) {
+  for (const Rows& own : sample.rows) {
     double least = 1, most = 0;
-    for (const int row : sample.rows[regime]) {
+    for (const int row : own) {
       least = std::min(least, scores[row]);
       most = std::max(most, scores[row]);
     }
@@ -99,8 +100,7 @@ NormalControl::NormalControl(const Propensity& propensity, const Sample& sample,
                              const Executor& executor) {
   Vector values = full_column(sample.size);
   Vector slopes = full_column(sample.size);
-  const Table table(sample.rows[kBothRegimes],
-                    {propensity.index, Variable(sample.selected)});
+  const Table table(sample.used, {propensity.index, Variable(sample.regime)});
   for_each_tile(table, executor, [&](const Tile& tile) {
     simd::Line quantile = {}, stretch = {};
     tile.array(quantile.values) = tile.column(0);
@@ -108,15 +108,10 @@ NormalControl::NormalControl(const Propensity& propensity, const Sample& sample,
     if (propensity.link == Family::kLogit) {
       match_quantile(tile, quantile.values, stretch.values);
     }
-    const auto sign = 2 * tile.column(1) - 1;
-    tile.array(quantile.values) *= sign;
-    simd::Line ratio, slope;
-    tile.simd->apply(Function::kMillsRatio, quantile.values, tile.size,
-                     ratio.values, slope.values);
-    tile.array(ratio.values) *= sign;
-    tile.array(slope.values) *= tile.array(stretch.values);
-    tile.scatter(ratio.values, values.data());
-    tile.scatter(slope.values, slopes.data());
+    TileControl control(tile, quantile.values, tile.columns[1]);
+    tile.array(stretch.values) *= -tile.array(control.delta.values);
+    tile.scatter(control.value.values, values.data());
+    tile.scatter(stretch.values, slopes.data());
   });
   value = Variable(std::move(values));
   slope = Variable(std::move(slopes));

@@ -1,7 +1,7 @@
 // The propensity score, and the range over which both choices occur.
 #pragma once
 
-#include "models/choice.h"
+#include "models/single.h"
 
 namespace selfselect {
 

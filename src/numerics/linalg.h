@@ -1,9 +1,10 @@
-// Dense matrices. Products are compiled once, in
-// linalg.cpp, which keeps build time and installed size down. They skip the
-// zeros of a large matrix that is mostly zeros, as those of a factor are.
+// Dense matrices. Products are compiled once, in linalg.cpp, which keeps build
+// time and installed size down. They skip the zeros of a large matrix that is
+// mostly zeros, as those of a factor are.
 #pragma once
 
 #include <Eigen/Core>
+#include <algorithm>
 #include <vector>
 
 namespace selfselect {
@@ -20,6 +21,10 @@ Index length(const Container& items) {
 template <class Item>
 void append(std::vector<Item>& items, const std::vector<Item>& more) {
   items.insert(items.end(), more.begin(), more.end());
+}
+
+inline bool contains(const std::vector<Index>& items, Index item) {
+  return std::find(items.begin(), items.end(), item) != items.end();
 }
 
 Vector concatenate(const Vector& a, const Vector& b);

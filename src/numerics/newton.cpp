@@ -9,7 +9,6 @@ namespace {
 
 constexpr double kSmallestRidge = 1e-12;  // Only covers rounding.
 constexpr double kLargestRidge = 1e12;
-constexpr double kLongestCorrelationStep = 0.75;
 constexpr int kMaxHalvings = 40;
 // Near a true maximum, each decrement is far less than this share of the last.
 constexpr double kCreeping = 0.1;
@@ -50,10 +49,24 @@ Direction find_direction(const Evaluation& here,
   return found;
 }
 
-double largest(const Vector& values, const std::vector<Index>& positions) {
-  double most = 0;
-  for (const Index j : positions) most = std::max(most, std::abs(values[j]));
-  return most;
+// The share of a step that every link allows.
+double allowed_fraction(const Vector& at, const Vector& step,
+                        const NewtonOptions& options) {
+  double fraction = 1;
+  for (const Linked& own : options.linked) {
+    fraction = std::min(fraction, own.link.longest_step(at[own.position]) /
+                                      std::abs(step[own.position]));
+  }
+  return fraction;
+}
+
+bool has_left_range(const Vector& at, const NewtonOptions& options) {
+  return std::any_of(
+      options.linked.begin(), options.linked.end(), [&](const Linked& own) {
+        const double index = at[own.position];
+        return !contains(options.fixed, own.position) &&
+               (own.link.is_at_boundary(index) || own.link.is_at_floor(index));
+      });
 }
 
 // Moves along the step, shortened until the objective does not fall.
@@ -63,8 +76,7 @@ bool search_line(const Objective& objective, const Direction& direction,
   // Slack alone would let steps cycle, so it comes with a demand for a gain.
   const double gain = options.slack > 0 ? direction.decrement / 4 : 0;
   const double rounding = 1e-13 * (1 + std::abs(ascent.top.value));
-  double fraction = std::min(
-      1.0, kLongestCorrelationStep / largest(step, options.correlations));
+  double fraction = allowed_fraction(ascent.at, step, options);
   for (int halving = 0; halving < kMaxHalvings; ++halving) {
     Vector trial = ascent.at + fraction * step;
     Evaluation there = objective(trial);
@@ -117,7 +129,7 @@ Ascent maximise(const Objective& objective, const Vector& start,
     ++ascent.iterations;
     highest = std::max(highest, ascent.top.value);
     if (options.slack > 0 && ascent.top.value < highest - options.slack) break;
-    if (largest(ascent.at, options.correlations) > kBoundary) {
+    if (has_left_range(ascent.at, options)) {
       ascent.status = Status::kBoundary;
       break;
     }

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "numerics/cholesky.h"
+#include "numerics/link.h"
 
 namespace selfselect {
 
@@ -16,14 +17,12 @@ struct Evaluation {
 
 using Objective = std::function<Evaluation(const Vector&)>;
 
-// A climb that takes |atanh(rho)| this far has reached the boundary.
-constexpr double kBoundary = 12;
-
 struct NewtonOptions {
   double tolerance = 0;  // On the Newton decrement, g' H^-1 g.
   int max_iterations = 0;
   std::vector<Index> fixed;
-  std::vector<Index> correlations;  // The parameters that are atanh(rho).
+  std::vector<Linked>
+      linked;        // Their links limit the steps, and end the climb.
   double slack = 0;  // How far a step may lower an inexact objective.
 };
 
@@ -38,6 +37,8 @@ struct Ascent {
   // The last step, if the steps had stopped shrinking fast. The climb may then
   // have been following a few rows into the flat tail of their likelihood.
   Vector creep;
+  // The parameters that fell to their links' floors, and were held there.
+  std::vector<Index> held;
 
   bool converged() const { return status == Status::kConverged; }
 };

@@ -53,25 +53,25 @@ Matrix outer(const Matrix& a, const Matrix& b, const Executor& executor,
   const Index most = std::min(tiles, 2 + kMaxPartialSums / (size + 1));
   const Index tasks = std::max<Index>(
       std::min({size * a.cols() / kTaskCost, most, Index{16}}), 1);
-  std::vector<Matrix> partial(tasks);
-  executor.run(tasks, [&](Index task, const Executor& nested) {
-    partial[task].setZero(a.rows(), b.rows());
-    Transposed left(a), right(b);
-    for (Index tile = task; tile < tiles; tile += tasks) {
-      nested.poll();
-      const Index first = tile * kTileRows;
-      const int count =
-          static_cast<int>(std::min<Index>(kTileRows, a.cols() - first));
-      const int rows = count + (-count & (simd::kRowMultiple - 1));
-      const simd::Columns own = left.read(first, count, rows);
-      nested.simd.cross({own, &a == &b ? own : right.read(first, count, rows),
-                         nullptr, partial[task].data(), a.rows(), is_symmetric},
-                        rows);
-    }
-  });
-  for (Index task = 1; task < tasks; ++task) partial[0] += partial[task];
-  return is_symmetric ? from_lower(std::move(partial[0]))
-                      : std::move(partial[0]);
+  Matrix whole =
+      sum_tasks(tasks, executor, [&](Index task, const Executor& nested) {
+        Matrix sums = Matrix::Zero(a.rows(), b.rows());
+        Transposed left(a), right(b);
+        for (Index tile = task; tile < tiles; tile += tasks) {
+          nested.poll();
+          const Index first = tile * kTileRows;
+          const int count =
+              static_cast<int>(std::min<Index>(kTileRows, a.cols() - first));
+          const int rows = count + (-count & (simd::kRowMultiple - 1));
+          const simd::Columns own = left.read(first, count, rows);
+          nested.simd.cross(
+              {own, &a == &b ? own : right.read(first, count, rows), nullptr,
+               sums.data(), a.rows(), is_symmetric},
+              rows);
+        }
+        return sums;
+      });
+  return is_symmetric ? from_lower(std::move(whole)) : std::move(whole);
 }
 
 Matrix sandwich(const Matrix& bread, const Matrix& meat,

@@ -97,7 +97,8 @@ const PersonRows& CohortReader::rows_of(const Person& person) {
   Index next = kFirstSlot;
   Index first_parameter = 0;
   for (const Design* design : {&people_.choice(), &people_.outcome()}) {
-    person_.choice_columns = length(person_.columns);  // Right the second time.
+    const bool is_outcome = design == &people_.outcome();
+    if (is_outcome) person_.choice_columns = length(person_.columns);
     for (const Design::Piece& piece : design->pieces) {
       if (piece.is_factor()) {
         add_levels(first_parameter, next, row);

@@ -63,8 +63,10 @@ PersonIntegral::PersonIntegral(const People& people,
     : nodes_(nodes),
       scalars_(scalars),
       simd_(simd),
+      probit_(simd.kernel(simd::Part::kChoice, "probit")),
+      heckman_(simd.kernel(simd::Part::kTuned, "heckman")),
       batch_(std::min(kMaxBatch, people.longest())),
-      rows_(new RowAtNodes[batch_]),
+      rows_(new KernelLines[batch_]),
       scores_(new Line[people.width() + kPanelScalars]),
       score_columns_{ones_.values},
       curvatures_(RowCurvature::kSize, people.longest()) {
@@ -72,28 +74,23 @@ PersonIntegral::PersonIntegral(const People& people,
   for (Index j = 0; j < people.width() + kPanelScalars; ++j) {
     score_columns_.push_back(scores_[j].values);
   }
-  for (Index t = 0; t < batch_; ++t) {
-    simd::KernelTile& kernel = rows_[t].kernel;
-    kernel.sign = 1;
-    kernel.scalar[0] = scalars[kTau];
-    kernel.scalar[1] = scalars[kTheta];
-    kernel.weight = ones_.values;
-  }
+  require(heckman_.inputs == kInputs, "The panel needs Heckman's four inputs.");
 }
 
-void PersonIntegral::run_kernel(bool selected, int size,
-                                simd::KernelTile& kernel) const {
-  if (!selected) kernel.data[0] = zeros_.values;
-  simd_.evaluate(
-      selected ? simd::Kernel::kSelectedNormal : simd::Kernel::kProbit, kernel,
-      size);
+void PersonIntegral::run_kernel(bool selected, const double* response, int size,
+                                KernelLines& lines) const {
+  const double* const seen[] = {lines.z.values, lines.m.values, scalars_ + kTau,
+                                scalars_ + kTheta, response};
+  const double* const unseen[] = {lines.z.values, zeros_.values};
+  (selected ? heckman_ : probit_)
+      .evaluate({selected ? seen : unseen, ones_.values, lines.results}, size);
 }
 
 PersonIntegral::Shape PersonIntegral::shape_at(const Eigen::Vector2d& effects) {
   const double a = scalars_[kA];
   const double b = scalars_[kB];
   const double c = scalars_[kC];
-  simd::KernelTile& kernel = rows_[0].kernel;
+  KernelLines& kernel = rows_[0];
   double value = 0, z = 0, m = 0, zz = 0, mz = 0, mm = 0;
   for (Index first = 0; first < person_->rows;) {
     const bool selected = first < person_->selected;
@@ -101,20 +98,19 @@ PersonIntegral::Shape PersonIntegral::shape_at(const Eigen::Vector2d& effects) {
         kTileRows, (selected ? person_->selected : person_->rows) - first);
     const int size = padded(count);
     for (int r = 0; r < size; ++r) {
-      kernel.index[0].values[r] = person_->z[first + r] + a * effects[0];
-      kernel.index[1].values[r] =
+      kernel.z.values[r] = person_->z[first + r] + a * effects[0];
+      kernel.m.values[r] =
           person_->m[first + r] + b * effects[0] + c * effects[1];
     }
-    kernel.data[0] = person_->response + first;
-    run_kernel(selected, size, kernel);
+    run_kernel(selected, person_->response + first, size, kernel);
     for (int r = 0; r < count; ++r) {
-      value += kernel.value.values[r];
-      z += kernel.first[0].values[r];
-      zz += kernel.second[0][0].values[r];
+      value += kernel.value()[r];
+      z += kernel.first(0)[r];
+      zz += kernel.second(0, 0)[r];
       if (!selected) continue;
-      m += kernel.first[1].values[r];
-      mz += kernel.second[1][0].values[r];
-      mm += kernel.second[1][1].values[r];
+      m += kernel.first(1)[r];
+      mz += kernel.second(1, 0)[r];
+      mm += kernel.second(1, 1)[r];
     }
     first += count;
   }
@@ -149,26 +145,23 @@ PersonIntegral::Shape PersonIntegral::find_mode() {
 
 void PersonIntegral::run_rows(Index first, Index count, int size) {
   for (Index t = 0; t < count; ++t) {
-    auto& [kernel, response] = rows_[t];
+    KernelLines& kernel = rows_[t];
     const bool selected = first + t < person_->selected;
-    view(kernel.index[0], size) = person_->z[first + t] + view(z_shift_, size);
+    view(kernel.z, size) = person_->z[first + t] + view(z_shift_, size);
     if (selected) {
-      view(kernel.index[1], size) =
-          person_->m[first + t] + view(m_shift_, size);
-      view(response, size) = person_->response[first + t];
-      kernel.data[0] = response.values;
+      view(kernel.m, size) = person_->m[first + t] + view(m_shift_, size);
+      view(kernel.response, size) = person_->response[first + t];
     }
-    run_kernel(selected, size, kernel);
+    run_kernel(selected, kernel.response.values, size, kernel);
   }
 }
 
 // The scalars' scores still lack their factors f and g.
 void PersonIntegral::add_scores(Index first, Index count, int size) {
   const Index selected = std::clamp<Index>(person_->selected - first, 0, count);
-  const double* slopes[simd::kMaxInputs][kMaxBatch];
-  for (int input = 0; input < simd::kMaxInputs; ++input) {
-    for (Index t = 0; t < count; ++t)
-      slopes[input][t] = rows_[t].kernel.first[input].values;
+  const double* slopes[kInputs][kMaxBatch];
+  for (int input = 0; input < kInputs; ++input) {
+    for (Index t = 0; t < count; ++t) slopes[input][t] = rows_[t].first(input);
   }
   const Index width = length(person_->columns);
   Line more;
@@ -189,9 +182,8 @@ void PersonIntegral::add_curvatures(Index first, Index count, int size) {
   for (int k = 0; k < 6; ++k) weights[k] = posterior_[k].values;
   for (Index t = 0; t < count; ++t) {
     const double* second[kSecondDerivatives];
-    for (int k = 0, next = 0; k < simd::kMaxInputs; ++k) {
-      for (int l = 0; l <= k; ++l)
-        second[next++] = rows_[t].kernel.second[k][l].values;
+    for (int k = 0, next = 0; k < kInputs; ++k) {
+      for (int l = 0; l <= k; ++l) second[next++] = rows_[t].second(k, l);
     }
     // Only the three derivatives in z and m can have two factors.
     const bool selected = first + t < person_->selected;
@@ -228,7 +220,7 @@ void PersonIntegral::add_nodes(const NodeTile& nodes, const Shape& mode) {
     const Index count = std::min(batch_, person_->rows - first);
     run_rows(first, count, size);
     for (Index t = 0; t < count; ++t)
-      posterior += view(rows_[t].kernel.value, size);
+      posterior += view(rows_[t].results[simd::kValueLine], size);
     add_scores(first, count, size);
   }
   posterior = view(nodes.weight, size) * posterior.exp();

@@ -66,7 +66,23 @@ class PersonIntegral {
     double ff, fg, gg;  // Minus the second derivatives.
   };
 
-  void run_kernel(bool selected, int size, simd::KernelTile& kernel) const;
+  // The inputs of Heckman's kernel: z, m, tau and theta.
+  static constexpr int kInputs = 4;
+  struct KernelLines {
+    simd::Line z, m, response;
+    simd::Line results[simd::result_lines(kInputs)];
+
+    const double* value() const { return results[simd::kValueLine].values; }
+    const double* first(int k) const {
+      return results[simd::first_line(k)].values;
+    }
+    const double* second(int k, int l) const {
+      return results[simd::second_line(k, l)].values;
+    }
+  };
+
+  void run_kernel(bool selected, const double* response, int size,
+                  KernelLines& lines) const;
   Shape shape_at(const Eigen::Vector2d& effects);
   Shape find_mode();
   void run_rows(Index first, Index count, int size);
@@ -77,15 +93,12 @@ class PersonIntegral {
   const std::vector<NodeTile>& nodes_;
   const double* scalars_;
   const simd::Routines& simd_;
+  const simd::Kernel &probit_, &heckman_;
   const PersonRows* person_ = nullptr;
 
   // From here on, a line holds a value for each node.
-  struct RowAtNodes {
-    simd::KernelTile kernel;
-    simd::Line response;
-  };
   Index batch_;  // How many rows have their kernels kept at once.
-  std::unique_ptr<RowAtNodes[]> rows_;
+  std::unique_ptr<KernelLines[]> rows_;
   simd::Line zeros_{}, ones_, f_, g_, z_shift_, m_shift_;
   simd::Line posterior_[6];  // Its weights, times 1, f, g, ff, fg and gg.
   std::unique_ptr<simd::Line[]> scores_;

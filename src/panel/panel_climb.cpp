@@ -39,7 +39,7 @@ class Climber {
         options_(std::move(options)),
         unit_(unit),
         executor_(executor) {
-    options_.correlations = {people.width() + kTheta};
+    options_.linked = {panel_dependence(people.width())};
     options_.slack = kSlack * unit;
   }
 
@@ -57,7 +57,7 @@ class Climber {
         },
         state.ascent.at, options);
     state.ascent.iterations += spent;
-    if (std::abs(state.ascent.at[options.correlations[0]]) > kSteepTheta) {
+    if (std::abs(options.linked[0].gauge(state.ascent.at)) > kSteepTheta) {
       state.ascent.status = Status::kBoundary;
     }
   }

@@ -10,6 +10,11 @@ namespace selfselect {
 
 constexpr int kMaxPoints = 100;
 
+// The parameter of rho, after indexes with this many columns.
+inline Linked panel_dependence(Index width) {
+  return {width + kTheta, Link(Link::Name::kAtanh)};
+}
+
 struct Quadrature {
   Points points;  // One point for f means that there is no such effect.
   bool refine;    // Whether points may be added.

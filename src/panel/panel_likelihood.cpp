@@ -64,6 +64,13 @@ struct Sums {
   Vector gradient;
   Matrix lower;  // Of the information, but for what is still to be spread.
   Vector spread;
+
+  void operator+=(const Sums& more) {
+    value += more.value;
+    gradient += more.gradient;
+    lower += more.lower;
+    spread += more.spread;
+  }
 };
 
 // One task's share of the sums.
@@ -162,23 +169,16 @@ Evaluation evaluate_panel(const People& people,
   const Index tasks =
       std::min(std::clamp<Index>(affordable / 2 * 2, 2, kMaxTasks), cohorts);
   const Spreading spreading(people.choice(), people.outcome());
-  std::vector<Sums> partial(tasks);
-  executor.run(tasks, [&](Index task, const Executor& nested) {
-    CohortSums sums(people, spreading, nodes, parameters, nested.simd);
-    for (Index k = task * cohorts / tasks; k < (task + 1) * cohorts / tasks;
-         ++k) {
-      nested.poll();
-      sums.add(people.cohorts()[k * stride], scores);
-    }
-    partial[task] = sums.take();
-  });
-  Sums& total = partial[0];
-  for (Index task = 1; task < tasks; ++task) {
-    total.value += partial[task].value;
-    total.gradient += partial[task].gradient;
-    total.lower += partial[task].lower;
-    total.spread += partial[task].spread;
-  }
+  Sums total =
+      sum_tasks(tasks, executor, [&](Index task, const Executor& nested) {
+        CohortSums sums(people, spreading, nodes, parameters, nested.simd);
+        for (Index k = task * cohorts / tasks; k < (task + 1) * cohorts / tasks;
+             ++k) {
+          nested.poll();
+          sums.add(people.cohorts()[k * stride], scores);
+        }
+        return sums.take();
+      });
   spreading.add_to_lower(total.spread, people.choice().width, total.lower);
   return {total.value, total.gradient, SymmetricSum::of_lower(total.lower)};
 }

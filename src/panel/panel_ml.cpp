@@ -141,7 +141,7 @@ ScoreTerm person_scores(const People& people, const Groups& ids,
   for (const Person& person : people.people()) {
     scores.row(person.number) /= static_cast<double>(person.rows);
   }
-  ScoreTerm term{{}, Variable::one(), kBothRegimes};
+  ScoreTerm term{{}, Variable::one(), kAllRegimes};
   for (Index j = 0; j < at.size(); ++j) {
     term.design.emplace_back(
         Column{nullptr, nullptr, ids.of_row}.looking_up(scores.col(j)));
@@ -174,11 +174,12 @@ struct Summits {
 
   // After the first, only a new interior maximum counts.
   void add(PanelAscent top, const Margins& margins, double disagreement) {
-    const Vector coefficients = margins.report(top.ascent.at).first;
-    const Vector rhos = coefficients.segment(margins.first_error() + kRho, 1);
+    Mode mode = mode_of(top.ascent, {panel_dependence(margins.width())});
+    mode.disagreement = disagreement;
+    mode.coefficients = margins.report(top.ascent.at).first;
     const auto is_same = [&](const Mode& known) {
-      return known.status == top.ascent.status &&
-             (known.rhos - rhos).norm() < kSameRho;
+      return known.status == mode.status &&
+             (known.dependence - mode.dependence).norm() < kSameRho;
     };
     if (!modes.empty() && (!top.ascent.converged() ||
                            std::any_of(modes.begin(), modes.end(), is_same))) {
@@ -188,13 +189,26 @@ struct Summits {
     const auto place = std::count_if(
         modes.begin(), modes.end(),
         [&](const Mode& known) { return known.log_likelihood > value; });
-    modes.insert(modes.begin() + place,
-                 {value, rhos, top.ascent.status, disagreement, coefficients});
+    modes.insert(modes.begin() + place, std::move(mode));
     tops.insert(tops.begin() + place, std::move(top));
   }
 };
 
 }  // namespace
+
+ParameterTable panel_parameters(const PanelModel& model) {
+  ParameterTable table;
+  table.add_equation(model.choice);
+  table.add_margin(model.outcome);
+  table.add_term(model.outcome, "rho", Role::kDependence);
+  table.add_term(model.outcome, "sd_outcome", Role::kEffectScale);
+  if (model.effects == PersonEffects::kOutcomeOnly) return table;
+  table.add_term(model.choice, "sd_selection", Role::kEffectScale);
+  if (model.effects == PersonEffects::kCorrelated) {
+    table.add_term(model.outcome, "cor_effects", Role::kEffectDependence);
+  }
+  return table;
+}
 
 PanelMl fit_panel_ml(const PanelModel& model, const Sample& sample,
                      const Controls& controls, const Executor& executor) {
@@ -202,7 +216,7 @@ PanelMl fit_panel_ml(const PanelModel& model, const Sample& sample,
   const std::vector<SecondStep> steps =
       fit_second_steps(choice, {model.outcome}, sample, executor);
   const Margins margins{choice,
-                        least_squares_margin(model.outcome, steps[0].basis,
+                        least_squares_margin(model.outcome, steps[0].joint,
                                              sample.rows[kSelected]),
                         model.effects};
   const auto people = std::make_shared<const People>(choice, margins.outcome,
@@ -218,7 +232,7 @@ PanelMl fit_panel_ml(const PanelModel& model, const Sample& sample,
   NewtonOptions options;
   options.max_iterations = controls.max_iterations;
   options.fixed = absent_loadings(model.effects, margins.width());
-  const Rows& rows = sample.rows[kBothRegimes];
+  const Rows& rows = sample.used;
   const double unit = rows.total_weight() / static_cast<double>(rows.size());
   Summits summits;
   for (const Start& start : starts) {

@@ -3,6 +3,7 @@
 
 #include <vector>
 
+#include "models/parameters.h"
 #include "models/selection_ml.h"
 #include "panel/panel_climb.h"
 
@@ -20,9 +21,8 @@ struct PanelModel {
 };
 
 struct PanelMl {
-  // The coefficients are the choice's and the outcome's, then sigma, rho,
-  // sd_outcome and, if the model has them, sd_selection and cor_effects. A
-  // standard deviation on its boundary is exactly 0, and a correlation 1 or -1.
+  // A standard deviation on its boundary is exactly 0, and a correlation 1 or
+  // -1.
   Estimate estimate;
   Points points;
   double sensitivity;
@@ -31,6 +31,8 @@ struct PanelMl {
   std::vector<Mode> modes;
   Index chosen;
 };
+
+ParameterTable panel_parameters(const PanelModel& model);
 
 PanelMl fit_panel_ml(const PanelModel& model, const Sample& sample,
                      const Controls& controls, const Executor& executor);

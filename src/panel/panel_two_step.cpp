@@ -4,23 +4,31 @@
 #include <utility>
 
 #include "design/passes.h"
-#include "models/second_step.h"
+#include "models/control.h"
 #include "numerics/failure.h"
 
 namespace selfselect {
 namespace {
 
+std::vector<Rows> split_rows(const Rows& rows, const Groups& periods) {
+  std::vector<std::vector<int>> numbers(periods.count + 1);
+  for (const int row : rows) numbers.at(periods.of_row[row] - 1).push_back(row);
+  std::vector<Rows> parts;
+  parts.reserve(periods.count);
+  for (Index t = 0; t < periods.count; ++t) {
+    parts.emplace_back(std::move(numbers[t]), rows.weight());
+  }
+  return parts;
+}
+
 std::vector<Sample> split_by_period(const Sample& sample,
                                     const Groups& periods) {
   std::vector<Sample> parts(periods.count, sample);
-  for (const Regime regime : {kUnselected, kSelected, kBothRegimes}) {
-    std::vector<std::vector<int>> numbers(periods.count + 1);
-    for (const int row : sample.rows[regime])
-      numbers[periods.of_row[row] - 1].push_back(row);
-    for (Index t = 0; t < periods.count; ++t) {
-      parts[t].rows[regime] =
-          Rows(std::move(numbers[t]), sample.rows[regime].weight());
-    }
+  const std::vector<Rows> used = split_rows(sample.used, periods);
+  for (Index t = 0; t < periods.count; ++t) parts[t].used = used[t];
+  for (Regime regime = 0; regime < sample.regime_count(); ++regime) {
+    const std::vector<Rows> own = split_rows(sample.rows[regime], periods);
+    for (Index t = 0; t < periods.count; ++t) parts[t].rows[regime] = own[t];
   }
   return parts;
 }
@@ -60,9 +68,10 @@ struct PeriodProbits {
 // The second step's scores are w e, where w has the regressors and the
 // controls. The control h of a period with the index a has dh/da = -delta.
 Influence stack_steps(const PeriodProbits& first,
-                      const Variables& choice_design, const Basis& regressors,
-                      const Variable& residual, const Vector& lambdas,
-                      const Executor& executor) {
+                      const Variables& choice_design, const LinearFit& second,
+                      const Variable& residual, const Executor& executor) {
+  const Basis& regressors = second.basis;
+  const Vector lambdas = second.coefficients().tail(length(first.fits));
   const Index size = regressors.size();
   const Index width = length(choice_design);
   const Matrix to_raw = regressors.to_raw();
@@ -71,12 +80,9 @@ Influence stack_steps(const PeriodProbits& first,
   Influence influence;
   Matrix slopes(size, lambdas.size() * width);
   for (Index t = 0; t < lambdas.size(); ++t) {
-    const ChoiceFit& fit = first.fits[t];
-    influence.terms.push_back(
-        {fit.index.design, first.controls[t], kBothRegimes});
-    influence.bread = block_diagonal(
-        influence.bread,
-        product(fit.basis.to_raw(), fit.ascent.factor.inverse()));
+    const Influence own = probit_influence(first.fits[t], first.controls[t]);
+    append(influence.terms, own.terms);
+    influence.bread = block_diagonal(influence.bread, own.bread);
     const Matrix sums = cross_products(
         left, Variable(Column{first.delta.data()}), choice_design,
         first.samples[t].rows[kSelected], executor);
@@ -86,13 +92,24 @@ Influence stack_steps(const PeriodProbits& first,
         lambdas[t] * sums.topRows(size) -
         product(dw_dh, Matrix(sums.row(size)));
   }
-  influence.add_step({{{regressors.columns, residual, kSelected}},
-                      product(to_raw, regressors.inverse_gram())},
-                     slopes);
+  influence.add_step(second.influence(residual, kSelected), slopes,
+                     influence.bread, executor);
   return influence;
 }
 
 }  // namespace
+
+ParameterTable panel_two_step_parameters(const Equation& probits,
+                                         const Equation& outcome,
+                                         Index periods) {
+  ParameterTable table;
+  table.add_equation(probits);
+  table.add_equation(outcome);
+  for (Index t = 0; t < periods; ++t) {
+    table.add_term(outcome, "lambda", Role::kControl).index = "mills";
+  }
+  return table;
+}
 
 Estimate fit_panel_two_step(const Equation& choice, const Equation& outcome,
                             const Groups& periods, const Sample& sample,
@@ -106,21 +123,17 @@ Estimate fit_panel_two_step(const Equation& choice, const Equation& outcome,
   const Variable response = outcome.response - outcome.offset;
   Variables columns = outcome.design;
   append(columns, first->controls);
-  columns.push_back(response);
-  const Basis basis = make_basis(columns, sample.rows[kSelected], executor);
-  check_residual(basis, sample.rows[kSelected], outcome.number);
-  const Basis regressors = basis.head(length(columns) - 1);
-  const Vector working = basis.regress(length(columns) - 1, regressors.size());
-  const Vector raw =
-      mark_aliased(regressors, product(regressors.to_raw(), working));
-  const Vector lambdas = raw.tail(periods.count);
-  if (lambdas.hasNaN()) throw Failure{"collinear_control", outcome.number};
+  const LinearFit second = fit_least_squares(
+      columns, response, sample.rows[kSelected], outcome.number, executor);
+  const Vector raw = second.report();
+  if (raw.tail(periods.count).hasNaN()) {
+    throw Failure{"collinear_control", outcome.number};
+  }
   estimate.coefficients = concatenate(estimate.coefficients, raw);
-  estimate.influence = [first, design = choice.design, regressors, lambdas,
-                        residual =
-                            response - combine(regressors.columns, working)](
-                           const Executor& workers) {
-    return stack_steps(*first, design, regressors, residual, lambdas, workers);
+  estimate.influence = [first, design = choice.design, second,
+                        response](const Executor& workers) {
+    return stack_steps(*first, design, second, second.residual(response),
+                       workers);
   };
   return estimate;
 }

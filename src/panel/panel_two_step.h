@@ -2,13 +2,17 @@
 // squares with each period's Mills ratio.
 #pragma once
 
-#include "models/model.h"
+#include "models/parameters.h"
 
 namespace selfselect {
 
+// `probits` has the columns of every period's probit.
+ParameterTable panel_two_step_parameters(const Equation& probits,
+                                         const Equation& outcome,
+                                         Index periods);
+
 // Rows of a period beyond `periods.count` have no probit and no Mills ratio.
-// The coefficients are each probit's, the outcome's, and the Mills ratios'.
-// They have influence values, but no model-based covariance.
+// The estimate has influence values, but no model-based covariance.
 Estimate fit_panel_two_step(const Equation& choice, const Equation& outcome,
                             const Groups& periods, const Sample& sample,
                             const Controls& controls, const Executor& executor);

@@ -8,11 +8,11 @@ namespace {
 
 std::vector<Person> count_rows(const Groups& ids, const Sample& sample) {
   std::vector<Person> people(ids.count);
-  const Rows& rows = sample.rows[kBothRegimes];
+  const Rows& rows = sample.used;
   for (const int row : rows) {
     Person& person = people[ids.of_row[row] - 1];
     person.number = ids.of_row[row] - 1;
-    person.selected += sample.selected.integer[row];
+    person.selected += sample.regime.integer[row];
     ++person.rows;
     person.weight = rows.weight()[row];
   }
@@ -29,7 +29,7 @@ Rows sorted_rows(const std::vector<Person>& people, const Groups& ids,
                  const Sample& sample) {
   std::vector<Index> places(ids.count);
   for (const Person& person : people) places[person.number] = person.first;
-  std::vector<int> numbers = row_numbers(sample.rows[kBothRegimes].size());
+  std::vector<int> numbers = row_numbers(sample.used.size());
   for (const Regime regime : {kSelected, kUnselected}) {
     for (const int row : sample.rows[regime]) {
       numbers[places[ids.of_row[row] - 1]++] = row;

@@ -31,17 +31,21 @@ void root(const Operands& o) {
   o.slope(0) = 0.5 / o.result();
 }
 
-void choose(const Operands& o) {
-  o.slope(0) = 0;
-  o.slope(1) = 1 - o.input(0);
-  o.slope(2) = o.input(0);
-  // By position, since a branch would be mispredicted.
-  const double* const sources[] = {o.inputs[0], o.inputs[1], o.inputs[2]};
-  for (int r = 0; r < o.tile.size; ++r) {
-    const double which = o.inputs[0][r];
-    o.value[r] =
-        sources[static_cast<int>(which >= 0) + static_cast<int>(which > 0)][r];
-  }
+Operation choose(Index count) {
+  return [count](const Operands& o) {
+    o.slope(0) = 0;
+    for (Index k = 0; k < count; ++k) {
+      o.slope(k + 1) = (o.input(0) == static_cast<double>(k)).cast<double>();
+    }
+    // By position, since a branch would be mispredicted. NaN picks itself.
+    for (int r = 0; r < o.tile.size; ++r) {
+      const double which = o.inputs[0][r];
+      const bool is_known = which >= 0 && which < static_cast<double>(count);
+      const double places[] = {0, which + 1};
+      o.value[r] =
+          o.inputs[static_cast<Index>(places[static_cast<int>(is_known)])][r];
+    }
+  };
 }
 
 Operation function(simd::Function which) {
@@ -52,38 +56,47 @@ Operation function(simd::Function which) {
 }
 
 void log_normal_mass(const Operands& o) {
+  const simd::Kernel& kernel =
+      o.tile.simd->kernel(simd::Part::kTuned, "interval");
   const double tau = 1 / o.inputs[1][0];
-  simd::KernelTile kernel;
-  o.tile.array(kernel.index[0].values) = 0;
-  kernel.scalar[0] = tau;
-  kernel.weight = o.tile.ones;
-  for (const Index k : {2, 3}) {
-    o.slope(k) = o.input(k) - o.input(0);  // Borrowed, and cleared below.
-    kernel.data[k - 2] = o.slopes[k].values;
-  }
-  o.tile.simd->evaluate(simd::Kernel::kInterval, kernel, o.tile.size);
-  o.result() = o.tile.array(kernel.value.values);
-  o.slope(0) = tau * o.tile.array(kernel.first[0].values);
-  o.slope(1) = -tau * tau * o.tile.array(kernel.first[1].values);
+  simd::Line zeros{}, lower, upper, results[simd::result_lines(2)];
+  o.tile.array(lower.values) = o.input(2) - o.input(0);
+  o.tile.array(upper.values) = o.input(3) - o.input(0);
+  const double* const arguments[] = {zeros.values, &tau, lower.values,
+                                     upper.values};
+  kernel.evaluate({arguments, o.tile.ones, results}, o.tile.size);
+  o.result() = o.tile.array(results[simd::kValueLine].values);
+  o.slope(0) = tau * o.tile.array(results[simd::first_line(0)].values);
+  o.slope(1) = -tau * tau * o.tile.array(results[simd::first_line(1)].values);
   o.slope(2) = o.slope(3) = 0;
 }
 
 Operation log_joint_choice(double sign) {
   return [sign](const Operands& o) {
+    const simd::Kernel& kernel =
+        o.tile.simd->kernel(simd::Part::kTuned, "selected_binary");
     const double rho = o.inputs[2][0];
-    simd::KernelTile kernel;
-    kernel.sign = sign;
-    for (const Index k : {0, 1})
-      o.tile.array(kernel.index[k].values) = o.input(k);
-    kernel.scalar[0] = std::atanh(rho);
-    kernel.data[0] = o.inputs[3];
-    kernel.weight = o.tile.ones;
-    o.tile.simd->evaluate(simd::Kernel::kSelectedBinary, kernel, o.tile.size);
-    o.result() = o.tile.array(kernel.value.values);
-    for (const Index k : {0, 1, 2})
-      o.slope(k) = o.tile.array(kernel.first[k].values);
+    const double index = std::atanh(rho);
+    const double* const arguments[] = {o.inputs[0], o.inputs[1], &index,
+                                       o.inputs[3]};
+    simd::Line results[simd::result_lines(3)];
+    kernel.evaluate({arguments, o.tile.ones, results, {sign, 1, 1}},
+                    o.tile.size);
+    o.result() = o.tile.array(results[simd::kValueLine].values);
+    for (const int k : {0, 1, 2}) {
+      o.slope(k) = o.tile.array(results[simd::first_line(k)].values);
+    }
     o.slope(2) /= 1 - rho * rho;
     o.slope(3) = 0;
+  };
+}
+
+Operation link_value(Link link) {
+  return [link](const Operands& o) {
+    for (int r = 0; r < o.tile.size; ++r) {
+      o.value[r] = link.value(o.inputs[0][r]);
+      o.slopes[0].values[r] = link.slope(o.inputs[0][r]);
+    }
   };
 }
 

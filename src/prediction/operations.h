@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "design/grid.h"
+#include "numerics/link.h"
 
 namespace selfselect {
 
@@ -30,9 +31,9 @@ Operation weighted_sum(const Vector& weights);
 void product(const Operands& operands);
 void ratio(const Operands& operands);
 void root(const Operands& operands);
-// The second input where the first is 0, the third where it is 1, and NaN
-// elsewhere.
-void choose(const Operands& operands);
+// The first input is a regime, or NaN. It picks one of the `count` that follow.
+Operation choose(Index count);
+Operation link_value(Link link);
 Operation function(simd::Function which);
 
 // log P(lower < mean + sigma u < upper), for the inputs mean, sigma, lower and

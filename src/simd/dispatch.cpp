@@ -1,3 +1,5 @@
+#include <stdexcept>
+
 #include "simd/routines.h"
 
 namespace selfselect::simd {
@@ -10,6 +12,16 @@ extern const Routines kRoutines;
 }
 namespace avx512 {
 extern const Routines kRoutines;
+}
+
+const Kernel& Routines::kernel(Part part, const std::string& called) const {
+  for (std::size_t k = 0; k < kernel_count; ++k) {
+    const Kernel& own = kernels[k];
+    if (own.name != nullptr && own.part == part && called == own.name) {
+      return own;
+    }
+  }
+  throw std::invalid_argument("No kernel is named " + called + ".");
 }
 
 std::vector<const Routines*> available_routines() {

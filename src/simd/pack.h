@@ -58,28 +58,36 @@ constexpr double kLog2Low = 0x1.a39ef35793c76p-33;
 // Adding this rounds to an integer, which lands in the low bits.
 constexpr double kRounder = 0x1.8p52;
 
+// (exp(x) - 1) / x, to full precision for |x| up to log(2) / 2.
+constexpr double kExpSeriesAfterOne[] = {1.0,
+                                         1.0 / 2,
+                                         1.0 / 6,
+                                         1.0 / 24,
+                                         1.0 / 120,
+                                         1.0 / 720,
+                                         1.0 / 5040,
+                                         1.0 / 40320,
+                                         1.0 / 362880,
+                                         1.0 / 3628800,
+                                         1.0 / 39916800,
+                                         1.0 / 479001600,
+                                         1.0 / 6227020800};
+
 // exp(x + small) for x < 709, without the rounding error of the sum. Results
 // too small for a normal double are 0.
 SELFSELECT_INLINE Pack exp(Pack x, Pack small = Pack{}) {
-  constexpr double kTaylor[] = {1.0,
-                                1.0,
-                                1.0 / 2,
-                                1.0 / 6,
-                                1.0 / 24,
-                                1.0 / 120,
-                                1.0 / 720,
-                                1.0 / 5040,
-                                1.0 / 40320,
-                                1.0 / 362880,
-                                1.0 / 3628800,
-                                1.0 / 39916800,
-                                1.0 / 479001600,
-                                1.0 / 6227020800};
   const Pack rounded = x * (1 / (kLog2High + kLog2Low)) + kRounder;
   const Pack power = rounded - kRounder;
   const Pack rest = (x - power * kLog2High) + (small - power * kLog2Low);
   const Pack two_to_power = to_pack((to_bits(rounded) + 1023) << 52);
-  return x < -708 ? Pack{} : polynomial(rest, kTaylor) * two_to_power;
+  return x < -708
+             ? Pack{}
+             : (1 + rest * polynomial(rest, kExpSeriesAfterOne)) * two_to_power;
+}
+
+// exp(x) - 1, which keeps its relative accuracy near 0.
+SELFSELECT_INLINE Pack expm1(Pack x) {
+  return abs(x) < 0.3 ? x * polynomial(x, kExpSeriesAfterOne) : exp(x) - 1;
 }
 
 // log(x) for a positive, normal x. Passing x - 1 as well keeps the relative

@@ -55,34 +55,43 @@ enum class Function {
   kMillsRatio  // phi(x) / Phi(x)
 };
 
-// The distributions of one row; likelihood/kernels.h defines them.
-enum class Kernel {
-  kProbit,
-  kLogit,
-  kNormal,
-  kCensored,
-  kInterval,
-  kTruncated,
-  kSelectedNormal,
-  kSelectedInterval,
-  kSelectedBinary
+// A row kernel is a function of a few inputs, and of data, that gives its first
+// and second derivatives too. simd/registry.h lists them all.
+enum class Part {
+  kChoice,   // The log probability of a choice.
+  kDensity,  // A margin's log density.
+  kScore,    // A margin's normal score.
+  kCopula,   // The log probability of a choice, given that score.
+  kTuned     // A whole log likelihood, differentiated by hand.
 };
 
-constexpr int kMaxInputs = 4;
-constexpr int kMaxData = 3;
+// The scale on which a parameter is a linear index; see numerics/link.h.
+enum class LinkName { kIdentity, kAtanh, kLog, kLogAboveOne };
 
-// A kernel's inputs are its linear indexes, then its scalar parameters.
+// Where a kernel writes: each row's value, unweighted; the weighted derivative
+// in input k; and minus the weighted second derivative, for k >= l.
+constexpr int kValueLine = 0;
+constexpr int first_line(int k) { return (k + 1) * (k + 2) / 2; }
+constexpr int second_line(int k, int l) { return first_line(k) + l + 1; }
+constexpr int result_lines(int inputs) { return first_line(inputs); }
+
 struct KernelTile {
-  double sign;
-  Line index[kMaxInputs];
-  double scalar[kMaxInputs];
-  const double* data[kMaxData];
+  const double* const* inputs;  // And then the data.
   const double* weight;
-  Line value;  // Each row's log likelihood, unweighted.
-  // Weighted derivatives in the inputs: the first, and minus the second
-  // (for row >= column).
-  Line first[kMaxInputs];
-  Line second[kMaxInputs][kMaxInputs];
+  Line* results;
+  double signs[3] = {1, 1, 1};  // Each kernel says what they turn.
+};
+
+struct Kernel {
+  Part part;
+  const char* name;  // Null for a place in the list that is free.
+  int inputs;
+  int indexes;  // The first inputs. Of the others, only one value is read.
+  int data;
+  int cost;       // In multiplications, for each row.
+  LinkName link;  // Of a copula's parameter.
+  // Returns the weighted sum of the values.
+  double (*evaluate)(const KernelTile&, int size);
 };
 
 struct Routines {
@@ -100,8 +109,11 @@ struct Routines {
   // Writes the function's values and derivatives. `value` may be `x`.
   void (*apply)(Function, const double* x, int size, double* value,
                 double* slope);
-  // Fills in the derivatives, and returns the weighted log likelihood.
-  double (*evaluate)(Kernel, KernelTile&, int size);
+  const Kernel* kernels;
+  std::size_t kernel_count;
+
+  // Throws if there is none.
+  const Kernel& kernel(Part part, const std::string& called) const;
 };
 
 // The tables that this processor can run, fastest first.

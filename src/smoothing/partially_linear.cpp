@@ -217,7 +217,7 @@ Influence PartiallyLinear::influence(const Matrix& kernels,
   const Index count = kernels.rows();
   const auto term = [&](const Variables& design, Matrix smooths,
                         const Rows& rows) {
-    return ScoreTerm{design, score_residuals(rows, executor), data_.regime,
+    return ScoreTerm{design, score_residuals(rows, executor), data_.regimes,
                      std::make_shared<const Smooths>(
                          Smooths{placing(), std::move(smooths)})};
   };

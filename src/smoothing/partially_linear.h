@@ -22,7 +22,7 @@ struct PartiallyLinearData {
   std::vector<Index> numbers;
   Variable response;
   double response_mean;
-  Regime regime;
+  Regimes regimes;
   Rows rows;  // All or some of the regime's.
   bool sampling_weights;
 };

@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "models/control.h"
 #include "numerics/failure.h"
 #include "smoothing/slopes.h"
 
@@ -72,7 +73,7 @@ Vector RobinsonFit::surface(const Executor& executor) const {
 RobinsonFit fit_robinson(const Equation& outcome, const Variables& coordinates,
                          const Sample& sample, const RobinsonSettings& settings,
                          const Executor& executor) {
-  const Rows& rows = sample.rows[outcome.regime];
+  const Rows& rows = sample.rows_in(outcome.regimes);
   const Variable response = outcome.response - outcome.offset;
   const Slopes x(outcome.design, response, rows, executor);
   PartiallyLinearData data{coordinates,
@@ -82,7 +83,7 @@ RobinsonFit fit_robinson(const Equation& outcome, const Variables& coordinates,
                            x.raw,
                            response,
                            x.response_mean,
-                           outcome.regime,
+                           outcome.regimes,
                            rows,
                            settings.sampling_weights};
   data.centres.col(0) = x.means;
@@ -119,7 +120,7 @@ RobinsonFit fit_semiparametric_selection(const ChoiceFit& choice,
                                          const Sample& sample,
                                          const RobinsonSettings& settings,
                                          const Executor& executor) {
-  const Rows rows = sample.rows[outcome.regime];
+  const Rows rows = sample.rows_in(outcome.regimes);
   Vector values = full_column(sample.size);
   write_values(choice.fitted_index(), rows, executor, values.data());
   const Variable index(std::move(values));

@@ -3,6 +3,7 @@
 
 #include <vector>
 
+#include "models/margin.h"
 #include "smoothing/partially_linear.h"
 
 namespace selfselect {

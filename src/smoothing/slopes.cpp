@@ -1,6 +1,6 @@
 #include "smoothing/slopes.h"
 
-#include "models/margin.h"
+#include "models/linear.h"
 
 namespace selfselect {
 

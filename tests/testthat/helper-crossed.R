@@ -32,6 +32,11 @@ last_name <- function(case) {
 last_row <- function(case) coef(summary(case$fit))[max(case$slope), 1:2]
 
 # Robust errors are those of one cluster for each row, or each person.
+fixed_as_known <- function(fit) {
+  is_free <- fit$layout$standing != "fixed"
+  ifelse(outer(is_free, is_free), vcov(fit), 0)
+}
+
 unit_covariance <- function(case) {
   is_panel <- inherits(case$fit, "selfselect_panel")
   fit <- if (is_panel) {
@@ -39,7 +44,7 @@ unit_covariance <- function(case) {
   } else {
     case$again(cluster = ~row)
   }
-  vcov(fit) * (1 - 1 / fit$cluster_counts)
+  fixed_as_known(fit) * (1 - 1 / fit$cluster_counts)
 }
 
 # The last column of the default prediction, less one unit of `count`.
@@ -225,7 +230,9 @@ test_cells <- list(
     agree(sandwich::vcovHC(case$fit), unit_covariance(case), 1e-5)
   },
   "sandwich::vcovCL" = function(case) {
-    agree(sandwich::vcovCL(case$fit, ~town), vcov(case$clustered), 1e-5)
+    agree(
+      sandwich::vcovCL(case$fit, ~town), fixed_as_known(case$clustered), 1e-5
+    )
   },
   "sandwich::vcovOPG" = function(case) {
     got <- sandwich::vcovOPG(case$fit)
@@ -301,7 +308,9 @@ effect_cells <- list(
     rows <- withr::with_preserve_seed(
       boot::boot.array(draws, indices = TRUE)[2, ]
     )
-    case$fit <- case$again(data = case$rows[rows, ])
+    # A refit stays on the fit's maximum.
+    stay <- if (!is.null(case$fit$modes)) list(maximum = chosen_rho(case$fit))
+    case$fit <- rlang::inject(case$again(data = case$rows[rows, ], !!!stay))
     agree(sort(draws$t[2, ]), sort(plain_contrast(case, case$central)), 1e-4)
   },
   "emmeans::emmeans" = function(case) {
@@ -375,7 +384,7 @@ accessor_cells <- list(
   "maxLik::nIter" = \(case) agree(maxLik::nIter(case$fit), case$fit$iterations),
   "maxLik::gradient" = function(case) {
     agree(
-      1 + maxLik::gradient(case$fit) * errors_of(case$fit),
+      1 + maxLik::gradient(case$fit) * sqrt(diag(fixed_as_known(case$fit))),
       rep(1, length(coef(case$fit))), 1e-3
     )
   },
@@ -385,7 +394,7 @@ accessor_cells <- list(
     agree(solve(-hessian[free, free]), vcov(case$fit)[free, free], 1e-5)
   },
   "maxLik::activePar" = function(case) {
-    agree(sum(maxLik::activePar(case$fit)), length(coef(case$fit)))
+    agree(sum(maxLik::activePar(case$fit)), sum(!is.na(errors_of(case$fit))))
   },
   "miscTools::stdEr" = function(case) {
     agree(miscTools::stdEr(case$fit), errors_of(case$fit))

@@ -53,6 +53,12 @@ estimators <- list(
   switching_ml = two_equations(selection, pair = TRUE),
   treatment_two_step = two_equations(treatReg, more = "s", method = "2step"),
   treatment_ml = two_equations(treatReg, more = "s"),
+  frank = two_equations(selection, copula = "frank"),
+  varying_errors = two_equations(selection, sigma = ~a, rho = ~b),
+  switching_copula = two_equations(
+    selection, pair = TRUE, copula = "frank", sigma = ~a
+  ),
+  fixed_rho = two_equations(treatReg, more = "s", rho = 0.3),
   binary = two_equations(selection, "y > 1.5"),
   interval = two_equations(
     selection, "findInterval(y, 0:3) + 1",
@@ -94,7 +100,8 @@ estimators <- list(
 
 with_unseen_outcome <- c(
   "two_step", "ml", "binary", "interval", "instrumented", "type_3",
-  "semiparametric", "panel_ml", "panel_two_step", "panel_periods"
+  "frank", "varying_errors", "semiparametric", "panel_ml", "panel_two_step",
+  "panel_periods"
 )
 
 # Runs `check(fit_to)` as one test for each estimator.

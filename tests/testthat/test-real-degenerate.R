@@ -113,7 +113,8 @@ for_estimators("1% or 99% may be selected, at any index", function(fit_to) {
     data$hours[which(data$s == 1)[1]] <- 300
     fit <- fit_to(data)
     expect_true(fit$converged)
-    expect_true(all(is.finite(vcov(fit))))
+    free <- fit$layout$standing != "fixed"
+    expect_true(all(is.finite(vcov(fit)[free, free])))
   }
 }, except = "spline_mte") # Its knots then crowd at one end, and it is refused.
 

@@ -1,37 +1,44 @@
-#include "models/maxima.h"
+#include "likelihood/maxima.h"
 
 #include <algorithm>
 #include <cmath>
 #include <utility>
 
 #include "likelihood/climb.h"
-#include "models/profile.h"
+#include "likelihood/profile.h"
 
 namespace selfselect {
 namespace {
 
 constexpr Index kSubsampleGrowth = 8;
-// A subsample settles the search if every plausible theta is this near its
+// A subsample settles the search if every plausible gauge is this near its
 // best one.
 constexpr double kNarrow = 0.5;
 constexpr Index kMaxCentres = 12;
 // Rounding may keep a climb along the boundary from ever converging.
 constexpr int kBoundaryIterations = 12;
 
+Vector gauges(const Likelihood& likelihood, const Vector& at) {
+  Vector values(length(likelihood.levels()));
+  for (Index k = 0; k < values.size(); ++k) {
+    values[k] = likelihood.levels()[k].gauge(at);
+  }
+  return values;
+}
+
 double distance(const Likelihood& likelihood, const Vector& a,
                 const Vector& b) {
-  double most = 0;
-  for (const Index j : likelihood.correlations()) {
-    most = std::max(most, std::abs(a[j] - b[j]));
-  }
-  return most;
+  return (gauges(likelihood, a) - gauges(likelihood, b))
+      .lpNorm<Eigen::Infinity>();
 }
 
 bool is_same_place(const Likelihood& likelihood, const Ascent& a,
                    const Ascent& b) {
   if (a.status != b.status) return false;
   if (a.converged()) return distance(likelihood, a.at, b.at) < 1e-3;
-  return distance(likelihood, a.at.array().tanh(), b.at.array().tanh()) < 1e-2;
+  const Vector gap = gauges(likelihood, a.at).array().tanh() -
+                     gauges(likelihood, b.at).array().tanh();
+  return gap.lpNorm<Eigen::Infinity>() < 1e-2;
 }
 
 struct Survey {
@@ -39,26 +46,31 @@ struct Survey {
   std::vector<Profile> profiles;
 };
 
-// Traces each correlation through the origin. With two, it traces them again
+// Traces each level through the origin. With several, it traces them again
 // through each maximum that this finds.
 Survey survey(const Likelihood& likelihood, const Vector& origin,
               int max_iterations, const Executor& executor) {
-  const std::vector<Index> correlations = likelihood.correlations();
   Survey found;
   std::vector<Vector> centres{origin};
+  const auto climb_from = [&](const Vector& start) {
+    const Ascent top = climb(likelihood, start, max_iterations, executor);
+    const bool is_new = add_maximum(likelihood, top, found.maxima);
+    if (is_new && top.converged() && likelihood.levels().size() > 1) {
+      centres.push_back(top.at);
+    }
+  };
   for (Index c = 0; c < std::min(length(centres), kMaxCentres); ++c) {
-    for (const Index which : correlations) {
+    for (const Linked& which : likelihood.levels()) {
       Profile profile = trace_profile(likelihood, centres[c], which, executor);
-      for (const Vector& peak : interior_peaks(profile)) {
-        const Ascent top = climb(likelihood, peak, max_iterations, executor);
-        const bool is_new = add_maximum(likelihood, top, found.maxima);
-        if (is_new && top.converged() && correlations.size() > 1) {
-          centres.push_back(top.at);
-        }
-      }
+      for (const Vector& peak : interior_peaks(profile, which))
+        climb_from(peak);
       for (const Vector& end : rising_ends(profile)) {
-        Ascent top =
-            climb(likelihood, end, kBoundaryIterations, executor, {which});
+        if (which.link.has_floor() && which.gauge(end) < kNarrow) {
+          climb_from(end);
+          continue;
+        }
+        Ascent top = climb(likelihood, end, kBoundaryIterations, executor,
+                           {which.position});
         top.status = Status::kBoundary;
         add_maximum(likelihood, std::move(top), found.maxima);
       }
@@ -110,6 +122,7 @@ bool add_maximum(const Likelihood& likelihood, Ascent ascent, Maxima& maxima) {
 Maxima find_maxima(const Likelihood& likelihood, const Vector& origin,
                    const Vector& guess, int max_iterations,
                    const Executor& executor) {
+  if (likelihood.levels().empty()) return {};
   for (Index rows = smallest_subsample(likelihood);
        2 * rows < likelihood.largest_block(); rows *= kSubsampleGrowth) {
     const Likelihood subsample = likelihood.thinned(rows, executor.simd);

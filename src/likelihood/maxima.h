@@ -1,4 +1,5 @@
-// The search for every maximum of a likelihood over its correlations.
+// The search for the maxima of a likelihood over its levels of dependence. It
+// is exhaustive only if the likelihood is concave in all else.
 #pragma once
 
 #include <vector>
@@ -14,7 +15,7 @@ using Maxima = std::vector<Ascent>;
 // Returns whether the climb ended somewhere new.
 bool add_maximum(const Likelihood& likelihood, Ascent ascent, Maxima& maxima);
 
-// `origin` maximises the likelihood with every correlation at 0. Large samples
+// `origin` maximises the likelihood under independence. Large samples
 // are searched on the smallest subsample that settles where the maxima lie;
 // `guess`, an estimate from all the rows, then shortens the climb if it is
 // near.

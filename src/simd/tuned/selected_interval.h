@@ -2,14 +2,15 @@
 // lie in an interval, or on one side of zero.
 #pragma once
 
-#include "likelihood/kernel_limited.h"
 #include "simd/bivariate.h"
+#include "simd/tuned/limited.h"
 
 namespace selfselect::simd::SELFSELECT_PATH {
 
 // log P(q (z + v) > 0, lower < u < upper), where q is the tile's sign.
 // Inputs: z, m, tau and theta, as for SelectedNormal. Data: the two limits.
 struct SelectedInterval {
+  static constexpr int kInputs = 4;
   static constexpr int kIndexes = 2;
   static constexpr int kData = 2;
   static constexpr double kCertain = 1e8;
@@ -22,7 +23,7 @@ struct SelectedInterval {
         c(std::cosh(theta)),
         s(sign * std::sinh(theta)) {}
   explicit SelectedInterval(const KernelTile& tile)
-      : SelectedInterval(tile.sign, tile.scalar[0], tile.scalar[1]) {}
+      : SelectedInterval(tile.signs[0], tile.inputs[2][0], tile.inputs[3][0]) {}
 
   // Adds one limit's part of the derivatives of P, each divided by P.
   SELFSELECT_INLINE void add_limit(Pack z, const Limit& limit, double side,
@@ -74,12 +75,13 @@ struct SelectedInterval {
 // A binary outcome: the interval above 0 or below it, with tau = 1.
 // Inputs: z, m and theta. Data: the outcome, 0 or 1.
 struct SelectedBinary {
+  static constexpr int kInputs = 3;
   static constexpr int kIndexes = 2;
   static constexpr int kData = 1;
   const SelectedInterval interval;
 
   explicit SelectedBinary(const KernelTile& tile)
-      : interval(tile.sign, 1, tile.scalar[0]) {}
+      : interval(tile.signs[0], 1, tile.inputs[2][0]) {}
 
   SELFSELECT_INLINE RowTerms<3> operator()(const Pack* index,
                                            const Pack* data) const {

@@ -1,7 +1,8 @@
-// The likelihood of a normal outcome together with the choice that reveals it.
+// Heckman's likelihood: a probit, the normal margin and the normal copula in
+// one kernel, for a constant sigma and rho.
 #pragma once
 
-#include "likelihood/row_terms.h"
+#include "simd/kernel.h"
 #include "simd/normal.h"
 
 namespace selfselect::simd::SELFSELECT_PATH {
@@ -11,14 +12,15 @@ namespace selfselect::simd::SELFSELECT_PATH {
 // Inputs: z, m = x'beta / sigma, tau = 1 / sigma, theta = atanh(rho). Data: y.
 // It is concave in the first three (Olsen 1982).
 struct SelectedNormal {
+  static constexpr int kInputs = 4;
   static constexpr int kIndexes = 2;
   static constexpr int kData = 1;
   const double tau, c, s, constant;
 
   explicit SelectedNormal(const KernelTile& tile)
-      : tau(tile.scalar[0]),
-        c(tile.sign * std::cosh(tile.scalar[1])),
-        s(tile.sign * std::sinh(tile.scalar[1])),
+      : tau(tile.inputs[2][0]),
+        c(tile.signs[0] * std::cosh(tile.inputs[3][0])),
+        s(tile.signs[0] * std::sinh(tile.inputs[3][0])),
         constant(std::log(tau) - kLogRoot2Pi) {}
 
   SELFSELECT_INLINE RowTerms<4> operator()(const Pack* index,

@@ -1,40 +1,30 @@
-#include "models/choice.h"
+#include "models/single.h"
 
 #include <memory>
 #include <utility>
 
+#include "models/limited.h"
 #include "models/separation.h"
 #include "numerics/failure.h"
 
 namespace selfselect {
 namespace {
 
-using simd::Kernel;
+using simd::Part;
 
 std::vector<Block> margin_blocks(const Equation& equation, const MarginFit& fit,
-                                 const Sample& sample) {
-  const auto block = [&](Kernel kernel, Regime regime, const Variables& data) {
-    std::vector<Index> inputs{0};
-    if (fit.has_scale()) inputs.push_back(1);
-    return Block{kernel, regime, inputs, fit.shifted(data),
-                 sample.rows[regime]};
-  };
-  const Variable& y = equation.response;
-  const Variables limited{y, equation.lower, equation.upper};
-  switch (equation.family) {
-    case Family::kCensored:
-      return {block(Kernel::kCensored, kUnselected, limited),
-              block(Kernel::kNormal, kSelected, {y})};
-    case Family::kTruncated:
-      return {block(Kernel::kTruncated, equation.regime, limited)};
-    case Family::kInterval:
-      return {block(Kernel::kInterval, equation.regime,
-                    {equation.lower, equation.upper})};
-    default:
-      return {block(
-          equation.family == Family::kLogit ? Kernel::kLogit : Kernel::kProbit,
-          equation.regime, {y.is_zero() ? Variable(sample.selected) : y})};
+                                 const Sample& sample,
+                                 const simd::Routines& simd) {
+  if (!is_binary(equation.family)) {
+    return limited_blocks(equation, fit, sample, simd);
   }
+  const bool is_logit = equation.family == Family::kLogit;
+  const Variable& y = equation.response;
+  return {{Chain::of(simd.kernel(Part::kChoice, is_logit ? "logit" : "probit")),
+           equation.regimes,
+           {0},
+           {y.is_zero() ? Variable(sample.regime) : y},
+           sample.rows_in(equation.regimes)}};
 }
 
 // Least squares for an outcome with a scale, and zeros for a choice.
@@ -60,10 +50,11 @@ MarginFit starting_fit(const Equation& equation, const Rows& rows,
 MarginFit fit_margin(const Equation& equation, const Sample& sample,
                      const Controls& controls, const Executor& executor) {
   MarginFit fit =
-      starting_fit(equation, sample.rows[equation.regime], executor);
+      starting_fit(equation, sample.rows_in(equation.regimes), executor);
   const auto build = [&] {
     return std::make_shared<const Likelihood>(
-        fit.inputs(), margin_blocks(equation, fit, sample), executor.simd);
+        fit.inputs(), margin_blocks(equation, fit, sample, executor.simd),
+        executor.simd);
   };
   auto likelihood = build();
   const Vector start = controls.start.size() > 0
@@ -93,9 +84,8 @@ MarginFit fit_margin(const Equation& equation, const Sample& sample,
 
 ChoiceFit fit_choice(const Equation& equation, const Sample& sample,
                      const Controls& controls, const Executor& executor) {
-  if (sample.rows[kSelected].size() == 0 ||
-      sample.rows[kUnselected].size() == 0) {
-    throw Failure{"one_regime"};
+  for (const Rows& rows : sample.rows) {
+    if (rows.size() == 0) throw Failure{"one_regime"};
   }
   return fit_margin(equation, sample, controls, executor);
 }

@@ -9,7 +9,7 @@ namespace selfselect {
 MarginFit fit_margin(const Equation& equation, const Sample& sample,
                      const Controls& controls, const Executor& executor);
 
-// The same for the equation that decides the regimes, both of which must occur.
+// The same for the equation that decides the regimes, all of which must occur.
 ChoiceFit fit_choice(const Equation& equation, const Sample& sample,
                      const Controls& controls, const Executor& executor);
 

@@ -3,7 +3,7 @@
 // u = tau y - m.
 #pragma once
 
-#include "likelihood/row_terms.h"
+#include "simd/kernel.h"
 #include "simd/normal.h"
 
 namespace selfselect::simd::SELFSELECT_PATH {
@@ -32,12 +32,13 @@ SELFSELECT_INLINE RowTerms<2> terms_at(Pack y, Pack value, Pack slope,
 
 // log(tau phi(u)). Data: y.
 struct Normal {
+  static constexpr int kInputs = 2;
   static constexpr int kIndexes = 1;
   static constexpr int kData = 1;
   const double tau, constant;
 
   explicit Normal(const KernelTile& tile)
-      : tau(tile.scalar[0]), constant(std::log(tau) - kLogRoot2Pi) {}
+      : tau(tile.inputs[1][0]), constant(std::log(tau) - kLogRoot2Pi) {}
 
   SELFSELECT_INLINE RowTerms<2> operator()(const Pack* index,
                                            const Pack* data) const {
@@ -52,11 +53,12 @@ struct Normal {
 // The log probability of lying beyond the limit that y has reached.
 // Data: y, and the left and right limits.
 struct Censored {
+  static constexpr int kInputs = 2;
   static constexpr int kIndexes = 1;
   static constexpr int kData = 3;
   const double tau;
 
-  explicit Censored(const KernelTile& tile) : tau(tile.scalar[0]) {}
+  explicit Censored(const KernelTile& tile) : tau(tile.inputs[1][0]) {}
 
   SELFSELECT_INLINE RowTerms<2> operator()(const Pack* index,
                                            const Pack* data) const {
@@ -70,12 +72,13 @@ struct Censored {
 
 // The log probability of an interval. Data: its lower and upper limits.
 struct Interval {
+  static constexpr int kInputs = 2;
   static constexpr int kIndexes = 1;
   static constexpr int kData = 2;
   const double tau;
 
   explicit Interval(const KernelTile& tile)
-      : tau(tile.scalar[0] > 0 ? tile.scalar[0] : NAN) {}
+      : tau(tile.inputs[1][0] > 0 ? tile.inputs[1][0] : NAN) {}
 
   SELFSELECT_INLINE RowTerms<2> operator()(const Pack* index,
                                            const Pack* data) const {
@@ -98,6 +101,7 @@ struct Interval {
 // The normal density, given that y lies in an interval.
 // Data: y, and the lower and upper limits.
 struct Truncated {
+  static constexpr int kInputs = 2;
   static constexpr int kIndexes = 1;
   static constexpr int kData = 3;
   const Normal density;

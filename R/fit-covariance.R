@@ -1,0 +1,88 @@
+# The one covariance that a fit keeps, over all its parameters, any curve's
+# included. vcov() and `$vcov` are views of it.
+
+# The `matrix` is 0 for what is `held` as known. Those coefficients are
+# `hidden`, and shown without errors. So are `unbounded` ones, but they can have
+# a sum that is estimated, and the matrix allows for it. The `bread` and `meat`
+# are kept if sums over the matrix could cancel to noise.
+new_covariance <- function(matrix, layout, sandwich = NULL, held = NULL,
+                           unbounded = NULL) {
+  dimnames(matrix) <- NULL
+  is_missing <- is.na(diag(matrix))
+  held <- c(held, fixed_positions(layout), which(is_missing))
+  if (all(is_missing)) {
+    matrix[] <- NA
+  } else if (length(held) > 0L) {
+    matrix[held, ] <- matrix[, held] <- 0
+  }
+  covariance <- list(matrix = matrix, hidden = unique(c(held, unbounded)))
+  if (length(unbounded) > 0L || is_fragile(matrix, layout)) {
+    if (!is.null(sandwich)) sandwich$bread[held, ] <- 0
+    covariance[names(sandwich)] <- sandwich
+  }
+  covariance
+}
+
+# With x and x^2 both far from 0, the coefficients are accurate but nearly tied.
+# Parameters beyond the layout's are a curve, whose start serves as intercepts.
+is_fragile <- function(vcov, layout, least = 1e-9) {
+  errors <- sqrt(abs(diag(vcov, names = FALSE)))
+  known <- c(
+    unlist(layout$positions, use.names = FALSE), length(layout$name) + 1:2
+  )
+  known <- known[which(errors[known] > 0)]
+  is_tied <- cpp_is_tied(vcov, known)
+  if (!any(is_tied)) {
+    return(FALSE)
+  }
+  tied <- known[is_tied]
+  correlation <- vcov[tied, tied] / tcrossprod(errors[tied])
+  min(eigen(correlation, TRUE, only.values = TRUE)$values) < least
+}
+
+# The covariance of the coefficients at these positions, as it is shown.
+covariance_at <- function(fit, positions = seq_along(fit$coefficients)) {
+  covariance <- fit$covariance
+  matrix <- covariance$matrix[positions, positions, drop = FALSE]
+  is_hidden <- positions %in% covariance$hidden
+  matrix[is_hidden, ] <- matrix[, is_hidden] <- NA
+  names <- fit$layout$name[positions]
+  structure(matrix, dimnames = list(names, names))
+}
+
+variances <- function(fit) {
+  covariance <- fit$covariance
+  all <- replace(diag(covariance$matrix), covariance$hidden, NA)
+  setNames(all[seq_along(fit$coefficients)], names(fit$coefficients))
+}
+
+standard_errors <- function(fit) {
+  sqrt(variances(fit))
+}
+
+has_errors <- function(fit) {
+  !is.na(variances(fit))
+}
+
+# The covariance for the delta method.
+known_covariance <- function(fit) {
+  own <- seq_along(fit$coefficients)
+  covariance <- fit$covariance
+  if (!is.null(covariance$bread)) {
+    return(part_of(covariance[c("bread", "meat")], own))
+  }
+  is_whole <- length(own) == nrow(covariance$matrix)
+  list(
+    meat = if (is_whole) {
+      covariance$matrix
+    } else {
+      covariance$matrix[own, own, drop = FALSE]
+    }
+  )
+}
+
+# The same as one matrix.
+whole_covariance <- function(fit) {
+  own <- seq_along(fit$coefficients)
+  fit$covariance$matrix[own, own, drop = FALSE]
+}

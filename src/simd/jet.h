@@ -1,0 +1,165 @@
+// Automatic derivatives. A jet carries a value with its first and second
+// derivatives in a kernel's inputs, so a formula written in jets gives all
+// three. Its type records which derivatives can be other than 0, and no
+// arithmetic is compiled for the rest.
+#pragma once
+
+#include "simd/kernel.h"
+#include "simd/normal.h"
+
+namespace selfselect::simd::SELFSELECT_PATH {
+
+constexpr int kJetInputs = 4;
+constexpr int kJetPairs = kJetInputs * (kJetInputs + 1) / 2;
+
+constexpr bool has(unsigned mask, int place) {
+  return (mask >> place & 1U) != 0;
+}
+
+// The second derivatives that pair an input of `a` with one of `b`.
+constexpr unsigned pairs(unsigned a, unsigned b) {
+  unsigned mask = 0;
+  for (int k = 0, pair = 0; k < kJetInputs; ++k) {
+    for (int l = 0; l <= k; ++l, ++pair) {
+      if ((has(a, k) && has(b, l)) || (has(a, l) && has(b, k))) {
+        mask |= 1U << pair;
+      }
+    }
+  }
+  return mask;
+}
+
+template <unsigned First, unsigned Second>
+struct Jet {
+  Pack value;
+  Pack first[kJetInputs];
+  Pack second[kJetPairs];  // The lower triangle, row by row.
+
+  // Derivatives start at -0, since compilers drop an addition of that.
+  SELFSELECT_INLINE explicit Jet(Pack value) : value(value) {
+    SELFSELECT_UNROLL
+    for (int k = 0; k < kJetInputs; ++k) first[k] = -Pack{};
+    SELFSELECT_UNROLL
+    for (int pair = 0; pair < kJetPairs; ++pair) second[pair] = -Pack{};
+  }
+
+  // Adds `scale` times the derivatives of `a`.
+  template <unsigned F, unsigned S>
+  SELFSELECT_INLINE void add(Pack scale, const Jet<F, S>& a) {
+    SELFSELECT_UNROLL
+    for (int k = 0; k < kJetInputs; ++k) {
+      if (has(F, k)) first[k] += scale * a.first[k];
+    }
+    SELFSELECT_UNROLL
+    for (int pair = 0; pair < kJetPairs; ++pair) {
+      if (has(S, pair)) second[pair] += scale * a.second[pair];
+    }
+  }
+
+  // Adds scale * a[k] * b[l] to each second derivative, for k >= l.
+  template <unsigned F, unsigned S, unsigned G, unsigned T>
+  SELFSELECT_INLINE void add_outer(Pack scale, const Jet<F, S>& a,
+                                   const Jet<G, T>& b) {
+    SELFSELECT_UNROLL
+    for (int entry = 0; entry < kJetInputs * kJetInputs; ++entry) {
+      const int k = entry / kJetInputs;
+      const int l = entry % kJetInputs;
+      if (l <= k && has(F, k) && has(G, l)) {
+        second[k * (k + 1) / 2 + l] += scale * a.first[k] * b.first[l];
+      }
+    }
+  }
+};
+
+template <int K>
+SELFSELECT_INLINE Jet<1U << K, 0> input(Pack value) {
+  static_assert(K < kJetInputs);
+  Jet<1U << K, 0> jet(value);
+  jet.first[K] = all(1);
+  return jet;
+}
+
+template <int Inputs, unsigned F, unsigned S>
+SELFSELECT_INLINE RowTerms<Inputs> terms_of(const Jet<F, S>& jet) {
+  RowTerms<Inputs> terms;
+  terms.value = jet.value;
+  SELFSELECT_UNROLL
+  for (int k = 0; k < Inputs; ++k) terms.first[k] = jet.first[k];
+  SELFSELECT_UNROLL
+  for (int pair = 0; pair < Inputs * (Inputs + 1) / 2; ++pair) {
+    terms.second[pair] = -jet.second[pair];
+  }
+  return terms;
+}
+
+// A function of one number at a point, with its two derivatives.
+struct Taylor {
+  Pack value;
+  Pack slope;
+  Pack curvature;
+};
+
+// f(x), from f at x's value.
+template <unsigned F, unsigned S>
+SELFSELECT_INLINE auto compose(const Taylor& f, const Jet<F, S>& x) {
+  Jet<F, S | pairs(F, F)> result(f.value);
+  result.add(f.slope, x);
+  result.add_outer(f.curvature, x, x);
+  return result;
+}
+
+template <unsigned F, unsigned S>
+SELFSELECT_INLINE auto compose(const LogCdf& f, const Jet<F, S>& x) {
+  return compose(Taylor{f.value, f.mills_ratio, -f.delta}, x);
+}
+
+template <unsigned F, unsigned S, unsigned G, unsigned T>
+SELFSELECT_INLINE auto operator+(const Jet<F, S>& a, const Jet<G, T>& b) {
+  Jet<F | G, S | T> sum(a.value + b.value);
+  sum.add(all(1), a);
+  sum.add(all(1), b);
+  return sum;
+}
+
+template <unsigned F, unsigned S, unsigned G, unsigned T>
+SELFSELECT_INLINE auto operator*(const Jet<F, S>& a, const Jet<G, T>& b) {
+  Jet<F | G, S | T | pairs(F, G)> product(a.value * b.value);
+  product.add(b.value, a);
+  product.add(a.value, b);
+  product.add_outer(all(1), a, b);
+  product.add_outer(all(1), b, a);
+  return product;
+}
+
+// A number, or a pack of data, counts as a constant on the left of a jet.
+template <unsigned F, unsigned S>
+SELFSELECT_INLINE auto operator+(Pack a, const Jet<F, S>& b) {
+  return Jet<0, 0>(a) + b;
+}
+
+template <unsigned F, unsigned S>
+SELFSELECT_INLINE auto operator*(Pack a, const Jet<F, S>& b) {
+  return Jet<0, 0>(a) * b;
+}
+
+template <unsigned F, unsigned S>
+SELFSELECT_INLINE auto operator+(double a, const Jet<F, S>& b) {
+  return all(a) + b;
+}
+
+template <unsigned F, unsigned S>
+SELFSELECT_INLINE auto operator*(double a, const Jet<F, S>& b) {
+  return all(a) * b;
+}
+
+template <unsigned F, unsigned S>
+SELFSELECT_INLINE auto operator-(const Jet<F, S>& a) {
+  return -1.0 * a;
+}
+
+template <class Left, unsigned F, unsigned S>
+SELFSELECT_INLINE auto operator-(const Left& a, const Jet<F, S>& b) {
+  return a + -b;
+}
+
+}  // namespace selfselect::simd::SELFSELECT_PATH

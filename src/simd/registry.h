@@ -1,0 +1,38 @@
+// The list of row kernels. To include a copula is to register it.
+#pragma once
+
+#include "simd/choices/binary.h"
+#include "simd/copulas/frank.h"
+#include "simd/copulas/normal.h"
+#include "simd/margin.h"
+#include "simd/margins/normal.h"
+#include "simd/tuned/heckman.h"
+#include "simd/tuned/limited.h"
+#include "simd/tuned/selected_interval.h"
+
+namespace selfselect::simd::SELFSELECT_PATH {
+
+template <class Numbers>
+struct Registry;
+
+template <int... Copulas>
+struct Registry<std::integer_sequence<int, Copulas...>> {
+  static constexpr Kernel kKernels[] = {
+      kernel_of<BinaryChoice<log_normal_cdf>>(Part::kChoice, "probit", 200),
+      kernel_of<BinaryChoice<log_logistic_cdf>>(Part::kChoice, "logit", 200),
+      margin_kernel<NormalMargin, Part::kDensity>(),
+      margin_kernel<NormalMargin, Part::kScore>(),
+      kernel_of<Normal>(Part::kTuned, "normal", 200),
+      kernel_of<Censored>(Part::kTuned, "censored", 200),
+      kernel_of<Interval>(Part::kTuned, "interval", 700),
+      kernel_of<Truncated>(Part::kTuned, "truncated", 700),
+      kernel_of<SelectedNormal>(Part::kTuned, "heckman", 200),
+      kernel_of<SelectedInterval>(Part::kTuned, "selected_interval", 4000),
+      kernel_of<SelectedBinary>(Part::kTuned, "selected_binary", 4000),
+      copula_kernel<Copulas>()...};
+};
+
+// Copulas may take the numbers below 16.
+using Kernels = Registry<std::make_integer_sequence<int, 16>>;
+
+}  // namespace selfselect::simd::SELFSELECT_PATH
