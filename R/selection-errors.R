@@ -15,11 +15,13 @@
 #' |---|---|---|---|
 #' | `"normal"` | `rho`, from -1 to 1 | atanh | Either sign |
 #' | `"frank"` | `theta`, any number | identity | Either sign; weak tails |
+#' | `"clayton"` | `theta`, from 0 | log | Positive; lower tail |
 #'
-#' A copula with one sign has rotations, named by appending the angle. 90
-#' reflects the choice's error and 270 the outcome's, so both are negative. 180
-#' reflects both, which moves the dependence to the other tail. `summary()` and
-#' [glance()][tidy.selfselect_fit] give Kendall's tau, on which copulas compare.
+#' A copula with one sign has rotations, named by appending the angle, as in
+#' `"clayton90"`. 90 reflects the choice's error and 270 the outcome's, so both
+#' are negative. 180 reflects both, which moves the dependence to the other
+#' tail. `summary()` and [glance()][tidy.selfselect_fit] give Kendall's tau, on
+#' which copulas compare.
 #'
 #' If the data have the other sign, the likelihood is highest at independence.
 #' The fit warns and returns that limiting model: `theta` has no standard error,
@@ -73,6 +75,7 @@ frank_tau <- function(theta) {
 # that `rotates` has only positive dependence until it is reflected.
 copulas <- list(
   normal = list(tau = \(rho) 2 / pi * asin(rho)),
+  clayton = list(tau = \(theta) theta / (theta + 2), rotates = TRUE),
   frank = list(tau = frank_tau)
 )
 

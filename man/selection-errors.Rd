@@ -18,13 +18,15 @@ to be selected have higher outcomes.\tabular{llll}{
    \code{copula} \tab Parameter \tab Link \tab Dependence \cr
    \code{"normal"} \tab \code{rho}, from -1 to 1 \tab atanh \tab Either sign \cr
    \code{"frank"} \tab \code{theta}, any number \tab identity \tab Either sign; weak tails \cr
+   \code{"clayton"} \tab \code{theta}, from 0 \tab log \tab Positive; lower tail \cr
 }
 
 
-A copula with one sign has rotations, named by appending the angle. 90
-reflects the choice's error and 270 the outcome's, so both are negative. 180
-reflects both, which moves the dependence to the other tail. \code{summary()} and
-\link[=tidy.selfselect_fit]{glance()} give Kendall's tau, on which copulas compare.
+A copula with one sign has rotations, named by appending the angle, as in
+\code{"clayton90"}. 90 reflects the choice's error and 270 the outcome's, so both
+are negative. 180 reflects both, which moves the dependence to the other
+tail. \code{summary()} and \link[=tidy.selfselect_fit]{glance()} give Kendall's tau, on
+which copulas compare.
 
 If the data have the other sign, the likelihood is highest at independence.
 The fit warns and returns that limiting model: \code{theta} has no standard error,

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "simd/choices/binary.h"
+#include "simd/copulas/clayton.h"
 #include "simd/copulas/frank.h"
 #include "simd/copulas/normal.h"
 #include "simd/margin.h"

@@ -6,6 +6,10 @@ plain_copulas <- list(
     given = \(a, b, rho) pnorm((qnorm(a) - rho * qnorm(b)) / sqrt(1 - rho^2)),
     link = "atanh", parameters = c(0.6, -0.9, 0, 0.99)
   ),
+  clayton = list(
+    given = \(a, b, theta) (1 + b^theta * (a^-theta - 1))^(-1 - 1 / theta),
+    link = "log", parameters = c(1.5, 0.01, 8)
+  ),
   frank = list(
     given = function(a, b, theta) {
       rise <- expm1(-theta * a)

@@ -82,6 +82,16 @@ long_wage <- update(wage, ~ . + expersq)
 # The outcome's coefficients, log(sigma) and the copula's index, by GJRM
 # 0.2-6.9.
 gjrm <- list(
+  clayton180 = list(
+    log_likelihood = -831.650593,
+    estimates = c(
+      -0.68616911, 0.11284852, 0.048794377, -0.0009629416, -0.42572545,
+      -1.8651625
+    ),
+    errors = c(
+      0.23141805, 0.014705591, 0.01405222, 0.0004053356, 0.034506475, 0.82352198
+    )
+  ),
   frank = list(
     log_likelihood = -829.208472,
     estimates = c(
