@@ -3,21 +3,25 @@
 # everyone would.
 
 # Whether each row holds such a code in one of the named equations' inputs. It
-# warns if any does.
-coded_rows <- function(sample, names) {
+# calls `report()` with a description of each code.
+coded_rows <- function(sample, names, report = warn_code) {
   inputs <- lapply(sample$equations, \(x) regressor_inputs(x$terms))
   regimes <- vapply(sample$equations, `[[`, 1L, "regime")
   is_coded <- FALSE
   for (name in intersect(unlist(inputs[names]), names(sample$columns))) {
     read_in <- unique(regimes[vapply(inputs, \(x) name %in% x, NA)])
     if (length(read_in) == 1L && read_in != all_regimes) {
-      is_coded <- is_coded | holds_code(name, read_in, sample)
+      is_coded <- is_coded | holds_code(name, read_in, sample, report)
     }
   }
   is_coded
 }
 
-holds_code <- function(name, regime, sample) {
+warn_code <- function(description) {
+  caution("code", paste(description, "It is taken as one."))
+}
+
+holds_code <- function(name, regime, sample, report) {
   x <- unclass(sample$columns[[name]])
   if (!is.numeric(x) || !is.null(dim(x)) || !is.null(levels(x))) {
     return(FALSE)
@@ -29,9 +33,9 @@ holds_code <- function(name, regime, sample) {
     return(FALSE)
   }
   is_coded <- is_unseen & x %in% codes
-  caution("code", phrase(c(
+  report(phrase(c(
     "`%s` is %s in %d rows with `%s` = %s, which looks like a code for a",
-    "missing value. It is taken as one."
+    "missing value."
   ), name, list_values(sort(codes), last = "or"), sum(is_coded),
   sample$equations[[1L]]$label, sample$levels[[2L - regime]]))
   is_coded

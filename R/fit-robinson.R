@@ -88,7 +88,11 @@ robinson <- function(formula, data = NULL, bw = NULL, degree = 1,
   options <- sample_options(data)
   sample <- build_sample(robinson_formulas(formula, data), NULL, data, options)
   size <- check_coordinates(sample$equations)
-  controls <- robinson_controls(bw, bw_curve, degree, kernel, trim, size)
+  names <- sample$equations$curve$names
+  controls <- robinson_controls(
+    in_order(bw, names, "bw"), in_order(bw_curve, names, "bw_curve"), degree,
+    kernel, trim, size
+  )
   if (is.null(c(bw, bw_curve))) controls$warps <- choose_warps(sample)
   fit_robinson(sample, c(controls, optimiser_controls()), own_call("robinson"))
 }
@@ -136,6 +140,20 @@ check_coordinates <- function(equations) {
     fail_explained(label, paste0("`", curve$names, "`"))
   }
   length(curve$names)
+}
+
+# Bandwidths that have names, in the order of the curve's variables.
+in_order <- function(bandwidths, names, argument) {
+  if (is.null(names(bandwidths)) || length(names) == 1L) {
+    return(bandwidths)
+  }
+  if (!setequal(names(bandwidths), names) ||
+      length(bandwidths) != length(names)) {
+    fail(
+      "argument", "The names of `%s` must be %s.", argument, list_names(names)
+    )
+  }
+  bandwidths[names]
 }
 
 robinson_controls <- function(bw, bw_curve, degree, kernel, trim, size) {

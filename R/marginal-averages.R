@@ -40,7 +40,9 @@ separate_variables <- function(equations, sample) {
     }
     lapply(calls[!is_simple], all.vars)
   })
-  setdiff(names(sample$columns), unlist(tangled))
+  setdiff(
+    names(sample$columns), unlist(c(tangled, lapply(sample$limits, all.vars)))
+  )
 }
 
 is_plain_call <- function(call) {

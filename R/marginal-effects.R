@@ -32,7 +32,8 @@
 #'   fit from [mte()] its `"gain"` and `"untreated"`. The names that
 #'   [predict()][predict.selfselect_fit] has for the same means work too.
 #' @param newdata The rows to average over. By default, all the fit's rows that
-#'   have the regressors, selected or not.
+#'   have the regressors, selected or not. They are weighted as in the fit if
+#'   they have the variables of its `weights`.
 #' @param variables The names of the variables wanted. By default, all.
 #' @param level The confidence level.
 #' @return A data frame with `term`, `contrast`, `estimate`, `std.error`,
@@ -78,6 +79,8 @@ marginal_effects <- function(fit, type = NULL, newdata = NULL, variables = NULL,
       names(targets)
     },
     ties = describe_ties(job$ties),
+    is_unweighted = NROW(newdata) > 1L && is.null(job$weights) &&
+      !is.null(fit$sample$weights),
     regimes = if (length(targets) > 1L) describe_regimes(fit)
   )
 }
@@ -94,9 +97,12 @@ print.selfselect_effects <- function(x, ...) {
   }
   print(table, ...)
   ties <- attr(x, "ties")
-  print_notes(
-    c(if (length(ties) > 0L) paste0(listing(ties), "."), attr(x, "regimes"))
-  )
+  print_notes(c(
+    if (length(ties) > 0L) paste0(listing(ties), "."), attr(x, "regimes"),
+    if (isTRUE(attr(x, "is_unweighted"))) {
+      "`newdata` lacks the fit's weights, so its rows count equally."
+    }
+  ))
   invisible(x)
 }
 
@@ -113,12 +119,37 @@ effects_job <- function(fit, type, newdata) {
   job <- list2env(list(
     fit = fit, type = type, data = data, equations = equations,
     ties = ties[names(ties) %in% needed], inputs = unique(needed),
-    targets = effect_targets(fit, type, data)
+    targets = effect_targets(fit, type, data),
+    weights = weights_in(newdata, fit)
   ))
   delayedAssign(
     "rows", rows_to_average(job, is.null(newdata)), assign.env = job
   )
   job
+}
+
+# The fit's weights on new rows; NULL if those lack their variables.
+weights_in <- function(newdata, fit) {
+  weights <- fit$call$weights
+  if (is.null(newdata) || is.null(fit$sample$weights)) {
+    return(NULL)
+  }
+  if (rlang::is_call(weights, c("~", "$", "[["))) {
+    weights <- weights[[length(weights)]]
+  }
+  if (is.character(weights)) weights <- as.name(weights)
+  newdata <- check_data(newdata, "newdata")
+  if (length(intersect(all.vars(weights), names(newdata))) == 0L) {
+    return(NULL)
+  }
+  quosure <- rlang::new_quosure(weights, home_of(fit, globalenv()))
+  values <- weights_from(
+    evaluate_argument(quosure, newdata, "weights"), newdata
+  )
+  if (!isTRUE(all(is.finite(values) & values >= 0) && sum(values) > 0)) {
+    fail("weights", "The weights in `newdata` must be known, and not negative.")
+  }
+  values
 }
 
 moving_inputs <- function(equation) {
@@ -130,7 +161,7 @@ rows_to_average <- function(job, is_own) {
   rows <- if (is_own) {
     job$fit$sample
   } else {
-    list(size = size, regime = integer(size))
+    list(size = size, regime = integer(size), weights = job$weights)
   }
   if (is_own) rows <- keep_rows(rows, !coded_rows(rows, names(job$equations)))
   if (anyNA(job$fit$coefficients)) {
@@ -150,6 +181,10 @@ known_means <- function(effect, variable, job) {
     means[
       , rests_on_dropped(gradients, variable, job$fit, names(job$equations))
     ] <- NA
+  }
+  if (!is.null(job$equations$selection) &&
+      is_period_variable(variable, job$fit$sample)) {
+    means[] <- NA
   }
   means
 }

@@ -97,7 +97,8 @@ nested_test <- function(a, b, use_lr) {
   is_nested <- all(estimated_keys(a) %in% estimated_keys(b)) &&
     identical(offsets(a), offsets(b)) ||
     use_lr && spans(b$sample, a$sample)
-  if (df > 0 && !is_nested && spans(b$sample, a$sample)) {
+  has_knots <- length(a$controls$knots) > 0L
+  if (df > 0 && !is_nested && !has_knots && spans(b$sample, a$sample)) {
     fail("not_nested", c(
       "A Wald test needs the smaller fit's terms among the larger's. Write",
       "them alike, as in `x + I(x^2)` for `poly(x, 2)`."
@@ -113,16 +114,21 @@ nested_test <- function(a, b, use_lr) {
   freed <- which(
     !coefficient_keys(b) %in% estimated_keys(a) & b$layout$standing == "free"
   )
+  freed <- setdiff(freed, restated_positions(b))
   test <- wald_test(b, freed, null_values(a, b)[freed])
   if (anyNA(test) || is.null(test)) fail_restrictions(b, df)
   test
 }
 
 # Names by which two fits' coefficients match. A constant scale or dependence is
-# the intercept of one that varies.
+# the intercept of one that varies, and a knot is known by its place.
 coefficient_keys <- function(fit) {
   layout <- fit$layout
   keys <- coefficient_names(fit, TRUE)
+  knots <- fit$controls$knots
+  keys[utils::tail(positions_of(layout, "curve"), length(knots))] <- sprintf(
+    "knot %.8f of degree %d", knots, fit$controls$degree
+  )
   levels <- which(
     layout$role %in% names(error_arguments) & layout$column %in% c(NA, 1L)
   )
@@ -131,6 +137,14 @@ coefficient_keys <- function(fit) {
 
 estimated_keys <- function(fit) {
   coefficient_keys(fit)[!is.na(coef(fit)) & fit$layout$standing != "fixed"]
+}
+
+# A schooling model's reduced form, and its second structural probit, follow
+# from its other equations. To test them too would count a restriction twice.
+restated_positions <- function(fit) {
+  if (inherits(fit, "selfselect_schooling")) {
+    unlist(fit$layout$positions[c("selection", "structural_later")])
+  }
 }
 
 # The values at which the small fit holds the large one's coefficients.
@@ -237,6 +251,8 @@ check_comparable <- function(a, b) {
           lapply(limits, \(x) if (length(x) > 1L) x[rows] else x)
         )
       }),
+      sample$equations$curve$names,
+      lapply(sample$extras[panel_keys(sample)], \(x) match(x[rows], x[rows])),
       sample$regime[rows], sample$weights[rows],
       values_of(observed_outcome(sample), sample$size)[rows]
     )

@@ -30,10 +30,13 @@ limit_on <- function(side, fit, data) {
   if (is.null(terms)) {
     return(own_limit(sample, side))
   }
-  data$extras[[side]] %||% {
-    values <- extra_on(terms, sample$extras[[side]], data, sample)
-    as.double(as_numbers(values, side, "limit"))
+  inputs <- intersect(all.vars(terms), names(sample$columns))
+  if (!is.null(data$extras) &&
+      identical(data$columns[inputs], sample$columns[inputs])) {
+    return(data$extras[[side]])
   }
+  values <- extra_on(terms, sample$extras[[side]], data, sample)
+  as.double(as_numbers(values, side, "limit"))
 }
 
 # The `probability` between the limits, the `mean` there, and what is `piled` on

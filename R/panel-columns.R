@@ -19,6 +19,12 @@ means_by_person <- function(equation, sample, key) {
 
 # Mundlak's terms: a named list of each person's means.
 person_means <- function(sample) {
+  coded_rows(sample, "outcome", function(description) {
+    fail(
+      "missing", "%s Its person mean would measure selection. Drop it.",
+      description
+    )
+  })
   outcome <- sample$equations$outcome
   own <- !outcome$names %in% sample$equations$selection$names
   columns <- c(
@@ -116,6 +122,19 @@ split_probit <- function(sample) {
     sample$equations$selection, sample$panel, sample$extras$time
   )
   sample
+}
+
+# Whether a variable has a term that the periods' own intercepts have absorbed.
+# The period itself moves those intercepts, but no other variable's effect on
+# the choice can be told from them.
+is_period_variable <- function(variable, sample) {
+  panel <- sample$panel
+  if (is.null(panel$periods$columns) ||
+      variable %in% all.vars(panel$time$terms)) {
+    return(FALSE)
+  }
+  inputs <- term_inputs(panel$probit$terms)
+  variable %in% unlist(inputs[!seq_along(inputs) %in% panel$probit$assign])
 }
 
 # The periods with both choices get the `numbers` from 1, and those with one

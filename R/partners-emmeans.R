@@ -54,9 +54,9 @@ emm_basis.selfselect_fit <- function(object, trms, xlev, grid, part = NULL,
   positions <- object$layout$positions[[name]]
   estimates <- unname(object$coefficients[positions])
   known <- positions[!is.na(estimates)]
-  covariance <- whole_covariance(
-    with_covariance(object, vcov.)
-  )[known, known, drop = FALSE]
+  index <- standardised_index(with_covariance(object, vcov.), name, known)
+  estimates[!is.na(estimates)] <- index$estimates
+  covariance <- index$covariance
   nulls <- null_combinations(object, name)
   # A curve has the intercept, so only contrasts can be estimated.
   if (!is.null(attr(equation$terms, "absorbed"))) {
@@ -72,9 +72,34 @@ emm_basis.selfselect_fit <- function(object, trms, xlev, grid, part = NULL,
   )
 }
 
+# The coefficients at these positions, and their covariance. A panel's choice is
+# put in units of its whole error, so that pnorm() gives its probability.
+standardised_index <- function(fit, name, positions) {
+  estimates <- unname(fit$coefficients[positions])
+  effect <- if (name == "selection") {
+    positions_of(fit$layout, "effect_scale", name)
+  }
+  both <- c(positions, effect)
+  covariance <- whole_covariance(fit)[both, both, drop = FALSE]
+  if (length(effect) == 0L) {
+    return(list(estimates = estimates, covariance = covariance))
+  }
+  sd <- fit$coefficients[[effect]]
+  total <- sqrt(1 + sd^2)
+  jacobian <- cbind(diag(length(positions)), -estimates * sd / total^2) / total
+  list(
+    estimates = estimates / total,
+    covariance = jacobian %*% tcrossprod(covariance, jacobian)
+  )
+}
+
 whose_index <- function(fit, name) {
   if (name == "selection") {
-    return(NULL)
+    return(if (has_selection_effect(fit)) {
+      "The index is in units of the whole error, person effect included"
+    } else if (fit$spec$has_tobit_choice) {
+      "These are for the latent amount"
+    })
   }
   if (inherits(fit, "selfselect_mte")) {
     return("These are for the untreated outcome")
@@ -86,8 +111,7 @@ whose_index <- function(fit, name) {
 link_labels <- function(fit, name) {
   family <- fit$sample$equations[[name]]$family %||%
     if (name == "selection") "probit"
-  has_unit_error <- !has_selection_effect(fit)
-  if (isTRUE(family %in% c("probit", "logit")) && has_unit_error) {
+  if (isTRUE(family %in% c("probit", "logit"))) {
     list(tran = family, inv.lbl = "prob")
   } else {
     list()

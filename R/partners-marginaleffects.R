@@ -130,6 +130,7 @@ sanitize_model_specific.selfselect_fit <- function(model, ...) {
       "frequency weights. Use bootstrap_fit(), or `method = \"simulation\"`."
     ))
   }
+  check_not_choice(model)
   dots <- list(...)
   is_uncertain <- !isFALSE(dots$vcov) &&
     !identical(dots$calling_function, "hypotheses")
@@ -140,6 +141,24 @@ sanitize_model_specific.selfselect_fit <- function(model, ...) {
     ))
   }
   model
+}
+
+# Only a treatment model's predictions read the choice. In any other, to change
+# it would show an effect of 0.
+check_not_choice <- function(fit) {
+  equations <- fit$sample$equations
+  choice <- setdiff(
+    response_inputs(equations[[1L]]$terms),
+    find_predictors.selfselect_fit(fit, TRUE)
+  )
+  asked <- running("marginaleffects", "comparisons")$frame$variables
+  asked <- intersect(if (is.list(asked)) names(asked) else asked, choice)
+  if (length(asked) > 0L) {
+    fail("argument", c(
+      "No prediction of this model reads %s. For its effect, see",
+      "treatment_effects()."
+    ), list_names(asked))
+  }
 }
 
 is_resampled_by_marginaleffects <- function() {

@@ -2,6 +2,7 @@
 #'
 #' `robinson_curve()` estimates \eqn{\bar x'\beta + g(z)}: the mean outcome as a
 #' function of \eqn{z}, with the linear terms at their means. `plot()` draws it.
+#' No linear term may use \eqn{z}. For other values of \eqn{x}, use `predict()`.
 #'
 #' Standard errors account for \eqn{\beta} and any first step. The intervals
 #' are pointwise and corrected for smoothing bias: they are those of the local
@@ -31,6 +32,7 @@
 robinson_curve <- function(fit, newdata = NULL, level = 0.95) {
   check_fit(fit, "selfselect_robinson", "robinson()")
   critical <- for_clusters(normal_critical(level), fit)
+  check_separate_curve(fit$sample$equations)
   sample <- observed_sample(fit$sample)
   points <- curve_points(fit, fit_data(fit, newdata))
   if (is.null(newdata)) points <- transects(points, sample)
@@ -49,6 +51,22 @@ robinson_curve <- function(fit, newdata = NULL, level = 0.95) {
     as.data.frame(points),
     estimate_columns(curves[[1L]], curves[[2L]], critical)
   ))
+}
+
+# A linear term such as `educ:age` cannot stay at its mean while `age` moves.
+check_separate_curve <- function(equations) {
+  if (is.null(equations$curve)) {
+    return()
+  }
+  moving <- regressor_inputs(equations$curve$terms)
+  terms <- equations$outcome$terms
+  is_tangled <- vapply(term_inputs(terms), \(x) any(x %in% moving), NA)
+  if (any(is_tangled)) {
+    fail("unsupported", c(
+      "%s moves with the curve's variables, so the curve alone is not their",
+      "effect. Use predict(), with a value for each regressor."
+    ), list_names(labels(terms)[is_tangled]))
+  }
 }
 
 # The sample with only the rows whose outcome is seen.

@@ -173,6 +173,7 @@ interval_response <- function(equation, boundaries) {
     as_numbers(x, equation$label, "outcome")
   }
   if (is.factor(x) && nlevels(x) != count) fail_intervals(equation$label, count)
+  if (is.factor(x) && !is.ordered(x)) check_level_order(x, equation$label)
   known <- match(codes, seq_len(count))
   finite <- boundaries[is.finite(boundaries)]
   width <- mean(diff(finite))
@@ -184,6 +185,25 @@ interval_response <- function(equation, boundaries) {
   equation$boundaries <- boundaries
   equation$family <- "interval"
   equation
+}
+
+# factor() sorts text, which puts "100-500" before "25-50", and "high" first.
+check_level_order <- function(x, label) {
+  levels <- levels(x)
+  if (is.unsorted(levels)) {
+    return()
+  }
+  is_range <- grepl("^[([]", levels)
+  text <- ifelse(is_range, levels, gsub("(\\d),(\\d{3})", "\\1\\2", levels))
+  found <- regexpr(
+    "((?<![\\w ])-)?(Inf|\\d*[.]?\\d+(e[+-]\\d+)?)", text, perl = TRUE
+  )
+  if (any(found < 0L) || is.unsorted(as.double(regmatches(text, found)))) {
+    fail("outcome", c(
+      "The levels of `%s` are in alphabetical order: %s. Make it an ordered",
+      "factor, with its levels in the order of `boundaries`."
+    ), label, list_values(levels))
+  }
 }
 
 fail_intervals <- function(label, count) {

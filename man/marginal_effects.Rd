@@ -23,7 +23,8 @@ fit from \code{\link[=mte]{mte()}} its \code{"gain"} and \code{"untreated"}. The
 \link[=predict.selfselect_fit]{predict()} has for the same means work too.}
 
 \item{newdata}{The rows to average over. By default, all the fit's rows that
-have the regressors, selected or not.}
+have the regressors, selected or not. They are weighted as in the fit if
+they have the variables of its \code{weights}.}
 
 \item{variables}{The names of the variables wanted. By default, all.}
 

@@ -32,6 +32,7 @@ ggplot.
 \description{
 \code{robinson_curve()} estimates \eqn{\bar x'\beta + g(z)}: the mean outcome as a
 function of \eqn{z}, with the linear terms at their means. \code{plot()} draws it.
+No linear term may use \eqn{z}. For other values of \eqn{x}, use \code{predict()}.
 }
 \details{
 Standard errors account for \eqn{\beta} and any first step. The intervals

@@ -88,7 +88,7 @@ test_that("weights and newdata set the rows of the average", {
   )
   expect_equal(
     marginal_effects(weighted, "selection"),
-    marginal_effects(weighted, "selection", long)
+    marginal_effects(weighted, "selection", transform(long, copies = 1))
   )
 })
 
