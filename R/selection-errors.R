@@ -16,6 +16,7 @@
 #' | `"normal"` | `rho`, from -1 to 1 | atanh | Either sign |
 #' | `"frank"` | `theta`, any number | identity | Either sign; weak tails |
 #' | `"clayton"` | `theta`, from 0 | log | Positive; lower tail |
+#' | `"gumbel"` | `theta`, from 1 | log(theta - 1) | Positive; upper tail |
 #'
 #' A copula with one sign has rotations, named by appending the angle, as in
 #' `"clayton90"`. 90 reflects the choice's error and 270 the outcome's, so both
@@ -76,7 +77,8 @@ frank_tau <- function(theta) {
 copulas <- list(
   normal = list(tau = \(rho) 2 / pi * asin(rho)),
   clayton = list(tau = \(theta) theta / (theta + 2), rotates = TRUE),
-  frank = list(tau = frank_tau)
+  frank = list(tau = frank_tau),
+  gumbel = list(tau = \(theta) 1 - 1 / theta, rotates = TRUE)
 )
 
 # A row for each name that `copula =` takes.

@@ -19,6 +19,7 @@ to be selected have higher outcomes.\tabular{llll}{
    \code{"normal"} \tab \code{rho}, from -1 to 1 \tab atanh \tab Either sign \cr
    \code{"frank"} \tab \code{theta}, any number \tab identity \tab Either sign; weak tails \cr
    \code{"clayton"} \tab \code{theta}, from 0 \tab log \tab Positive; lower tail \cr
+   \code{"gumbel"} \tab \code{theta}, from 1 \tab log(theta - 1) \tab Positive; upper tail \cr
 }
 
 

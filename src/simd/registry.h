@@ -4,6 +4,7 @@
 #include "simd/choices/binary.h"
 #include "simd/copulas/clayton.h"
 #include "simd/copulas/frank.h"
+#include "simd/copulas/gumbel.h"
 #include "simd/copulas/normal.h"
 #include "simd/margin.h"
 #include "simd/margins/normal.h"

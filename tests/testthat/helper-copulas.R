@@ -16,6 +16,13 @@ plain_copulas <- list(
       exp(-theta * b) * rise / (expm1(-theta) + rise * expm1(-theta * b))
     },
     link = "identity", parameters = c(4, -12, 0.01, 0.3)
+  ),
+  gumbel = list(
+    given = function(a, b, theta) {
+      total <- ((-log(a))^theta + (-log(b))^theta)^(1 / theta)
+      exp(-total) / b * (-log(b) / total)^(theta - 1)
+    },
+    link = "log_above_one", parameters = c(1.75, 1.01, 5)
   )
 )
 
