@@ -135,7 +135,6 @@ independence_test <- function(fit) {
   }
 }
 
-# A correlation is tested on the scale of its link, as in Stata.
 no_selection_test <- function(fit) {
   layout <- fit$layout
   if (!fit$spec$is_ml) {
@@ -146,10 +145,7 @@ no_selection_test <- function(fit) {
     return(NULL)
   }
   own <- setdiff(positions, fit$floored)
-  gap <- fit$coefficients[own] - independence(layout$link[own])
-  is_correlation <- layout$link[own] == "atanh" & is.na(layout$column[own])
-  rho <- gap[is_correlation]
-  gap[is_correlation] <- atanh(rho) * (1 - rho^2)
+  gap <- linked_gaps(fit, own, independence(layout$link[own]))
   c(
     if (length(own) > 0L) wald_statistic(gap, covariance_at(fit, own)) else 0,
     length(positions), sum(has_floor(layout$link[positions]))

@@ -88,11 +88,16 @@ describe_status <- function(fit) {
 
 # Minus the Hessian, in the reported coefficients; 0 for those not estimated.
 information <- function(fit) {
-  covariance <- rerun(fit, list(wanted = "model"))$vcov
+  parts <- rerun(fit, list(wanted = "model"))$sandwich
   known <- which(has_errors(fit) & fit$layout$standing == "free")
-  result <- array(0, dim(covariance), rep(list(fit$layout$name), 2L))
+  names <- fit$layout$name
+  result <- matrix(
+    0, length(names), length(names), dimnames = list(names, names)
+  )
   if (length(known) > 0L) {
-    result[known, known] <- chol2inv(chol(covariance[known, known]))
+    # The covariance itself may be too ill-conditioned to invert.
+    root <- tcrossprod(chol(parts$meat), parts$bread[known, , drop = FALSE])
+    result[known, known] <- chol2inv(qr.R(qr(root, tol = 0)))
   }
   result
 }

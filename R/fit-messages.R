@@ -113,7 +113,7 @@ fit_problems <- function(result, layout) {
 describe_boundary <- function(layout) {
   levels <- level_positions(layout)
   paste0(
-    if (all(layout$link[levels] == "atanh")) {
+    if (all(layout$term[levels] == "rho")) {
       "rho goes to 1 or -1"
     } else {
       "the dependence becomes perfect"

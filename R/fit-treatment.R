@@ -8,6 +8,7 @@
 #' The treatment may be interacted with other regressors. The model has one
 #' \eqn{\sigma} and \eqn{\rho} for both groups, so it rules out selection on
 #' gains; the switching model of [selection()] allows it.
+#' `sigma = ~ d` and `rho = ~ d` let them differ too; see [selection-errors].
 #'
 #' Rows whose outcome is `log(0)` are dropped, with a warning.
 #'

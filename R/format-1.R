@@ -27,7 +27,8 @@ from_format_1 <- function(fit) {
   new[["curve"]] <- old[["curve"]]["values"]
   if (!is.null(old[["modes"]])) {
     new$modes[c("gauge", "label", "is_exhaustive")] <- list(
-      atanh(old$modes$rho), "rho", !inherits(fit, "selfselect_panel")
+      atanh(old$modes$rho), "rho",
+      !inherits(fit, "selfselect_panel") && is.null(old$call$start)
     )
   }
   new[c("format_version", "is_migrated")] <- list(format_version, TRUE)

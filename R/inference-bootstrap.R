@@ -268,9 +268,7 @@ with_replicates <- function(fit, draws) {
   )
   fit$covariance <- new_covariance(
     cov(draws$replicates), fit$layout, replicates_sandwich(draws$replicates),
-    unbounded = c(
-      fit$separated, setdiff(fit$floored, scalars_of(fit$layout, "dependence"))
-    )
+    unbounded = c(fit$separated, fit$floored)
   )
   fit$bootstrap <- draws
   fit$notes <- fit$notes[rlang::names2(fit$notes) != "bootstrap"]

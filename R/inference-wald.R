@@ -12,13 +12,27 @@ wald_test <- function(fit, positions, null = 0) {
   if (!any(is_tested)) {
     return(NULL)
   }
-  gap <- (fit$coefficients[positions] - null)[is_tested]
+  gap <- linked_gaps(fit, positions, null)[is_tested]
   positions <- positions[is_tested]
   statistic <- restriction_statistic(
     fit, gap, linear_part(fit, positions)$jacobian,
     covariance_at(fit, positions)
   )
   c(statistic, length(positions))
+}
+
+# Each coefficient less its `null`. A correlation is tested by its atanh, as in
+# Stata, so its gap is that on this scale, in the units of its own error.
+linked_gaps <- function(fit, positions, null) {
+  values <- fit$coefficients[positions]
+  layout <- fit$layout
+  is_rho <- layout$link[positions] %in% "atanh" &
+    is.na(layout$column[positions])
+  null <- rep_len(null, length(values))
+  gaps <- values - null
+  rho <- values[is_rho]
+  gaps[is_rho] <- (atanh(rho) - atanh(null[is_rho])) * (1 - rho^2)
+  gaps
 }
 
 # For the `gap` in some restrictions, with a row of `gradient` for each. Their

@@ -35,10 +35,7 @@ anova.selfselect_fit <- function(object, ..., test = NULL) {
   use_lr <- all(vapply(fits, allows_lr_test, NA))
   tests <- Map(nested_test, fits[-length(fits)], fits[-1L], use_lr)
   tests <- setNames(c(list(c(NA, NA)), tests), seq_along(fits))
-  models <- vapply(fits, function(fit) {
-    formulas <- lapply(fit$sample$equations, \(eq) deparse1(formula(eq$terms)))
-    paste(formulas, collapse = "; ")
-  }, "")
+  models <- vapply(fits, describe_model, "")
   anova_table(
     tests,
     c(
@@ -50,6 +47,16 @@ anova.selfselect_fit <- function(object, ..., test = NULL) {
       if (use_lr) list(logLik = vapply(fits, `[[`, 1, "log_likelihood"))
     )
   )
+}
+
+describe_model <- function(fit) {
+  equations <- without_errors(fit$sample)$equations
+  formulas <- vapply(equations, \(x) deparse1(formula(x$terms)), "")
+  errors <- as.list(fit$call)[
+    intersect(c("copula", error_arguments), names(fit$call))
+  ]
+  errors <- sprintf("%s = %s", names(errors), vapply(errors, deparse1, ""))
+  paste(c(formulas, errors), collapse = "; ")
 }
 
 anova_table <- function(tests, heading, before = NULL) {
@@ -94,6 +101,12 @@ nested_test <- function(a, b, use_lr) {
     offsets[lengths(offsets) > 0L]
   }
   check_nested_errors(a, b)
+  if (any(!coefficient_keys(b)[b$floored] %in% estimated_keys(a))) {
+    fail(
+      "not_nested",
+      "The larger fit is on a boundary, so the test is not chi-squared."
+    )
+  }
   is_nested <- all(estimated_keys(a) %in% estimated_keys(b)) &&
     identical(offsets(a), offsets(b)) ||
     use_lr && spans(b$sample, a$sample)
@@ -164,7 +177,10 @@ null_values <- function(small, large) {
 }
 
 check_nested_errors <- function(small, large) {
-  for (name in outcome_names(small$sample$equations)) {
+  both <- intersect(
+    names(small$sample$equations), names(large$sample$equations)
+  )
+  for (name in outcome_names(small$sample$equations[both])) {
     a <- errors_of(small$sample, name)
     b <- errors_of(large$sample, name)
     link <- function(fit) {
@@ -174,7 +190,7 @@ check_nested_errors <- function(small, large) {
     if (is_independent && !is.double(b$dependence) && has_floor(link(large))) {
       fail("not_nested", c(
         "Independence is at the end of this copula's range, so the test is not",
-        "chi-squared. diagnostics() has it."
+        "chi-squared. For a constant dependence, diagnostics() has it."
       ))
     }
     keeps <- \(role) !is.double(b[[role]]) || identical(a[[role]], b[[role]])
@@ -230,7 +246,10 @@ spans <- function(wide, narrow) {
     )
   }
   keys <- names(narrow$equations)
-  all(keys %in% names(wide$equations)) && all(mapply(function(big, small) {
+  others <- wide$equations[setdiff(names(wide$equations), keys)]
+  has_offset <- any(lengths(lapply(others, `[[`, "offset")) > 0L)
+  !has_offset && all(keys %in% names(wide$equations)) &&
+    all(mapply(function(big, small) {
     big <- columns(big, wide)
     small <- columns(small, narrow)
     target <- cbind(small$x, small$offset - big$offset)

@@ -155,6 +155,10 @@ coefficient_limits <- function(fit, tails) {
   limits <- estimate + reach
   for (k in which(fit$layout$link != "identity" & is.na(fit$layout$column))) {
     link <- links[[fit$layout$link[[k]]]]
+    if (k %in% floor_positions(fit$layout)) {
+      limits[k, ] <- pmax(limits[k, ], link$range[[1L]])
+      next
+    }
     limits[k, ] <- link$value(
       link$index(estimate[[k]]) + reach[k, ] / link$slope(estimate[[k]])
     )

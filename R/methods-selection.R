@@ -2,10 +2,14 @@
 
 #' @export
 prediction_types.selfselect_selection <- function(fit) {
+  varying <- error_arguments %in% equation_stem(names(fit$layout$positions))
+  types <- c(
+    "unconditional", "conditional", "probability"[fit$spec$has_binary_outcome],
+    names(error_arguments)[varying]
+  )
   c(
-    outcome = "unconditional", outcome = "conditional",
-    outcome = if (fit$spec$has_binary_outcome) "probability",
-    selection = "link", selection = "response"
+    setNames(types, rep("outcome", length(types))), selection = "link",
+    selection = "response"
   )
 }
 
@@ -14,12 +18,24 @@ predictions.selfselect_selection <- function(fit, type, data) {
   if (type %in% c("link", "response")) {
     return(predictions.selfselect_choice(fit, type, data))
   }
+  if (type %in% names(error_arguments)) {
+    return(error_predictions(fit, type, data))
+  }
   columns <- lapply(outcome_names(fit$sample$equations), function(name) {
     own <- outcome_predictions(fit, name, type, data)
     names(own) <- paste0("E[yo", equation_number(name), names(own), "]")
     lapply(own, c, list(regime = fit$sample$equations[[name]]$regime))
   })
   unlist(columns, FALSE)
+}
+
+error_predictions <- function(fit, role, data) {
+  outcomes <- outcome_names(fit$sample$equations)
+  names(outcomes) <- paste0(role, equation_number(outcomes))
+  lapply(outcomes, function(name) {
+    regime <- fit$sample$equations[[name]]$regime
+    c(plus(error_quantity(fit, role, name, data)), regime = regime)
+  })
 }
 
 outcome_predictions <- function(fit, name, type, data) {
@@ -80,6 +96,7 @@ data_given <- function(fit, data, choice) {
   sample <- fit$sample
   treatment <- treatment_columns(sample, data$ties())
   check_no_hidden_product(sample, c(treatment, names(data$ties())))
+  check_no_hidden_coding(sample, c(treatment, names(data$ties())))
   example <- rep(first_row(sample, choice), data$size)
   data$with(lapply(sample$columns[treatment], take_rows, example))
 }
@@ -107,6 +124,37 @@ check_no_hidden_product <- function(sample, known) {
       sample$equations$selection$label)
     }
   }
+}
+
+# A term that tells each row's treatment, but is not made from it, would stay as
+# it is when the treatment is switched.
+check_no_hidden_coding <- function(sample, known) {
+  keys <- c(outcome_names(sample$equations), error_names(sample$equations))
+  for (equation in sample$equations[keys]) {
+    for (label in names(equation$regressors)) {
+      is_made <- any(all.vars(variable_call(equation$terms, label)) %in% known)
+      if (!is_made && tells_choice(equation$regressors[[label]], sample)) {
+        fail("variable", c(
+          "`%s` tells who is treated, so it changes with the treatment. Write",
+          "it",
+          "in the formula in terms of `%s`."
+        ), label, sample$equations$selection$label)
+      }
+    }
+  }
+}
+
+# Whether each value of a factor or an indicator occurs in only one regime.
+tells_choice <- function(x, sample) {
+  if (!is.factor(x)) {
+    examples <- c(first_row(sample, unselected), first_row(sample, selected))
+    return(
+      !is.matrix(x) && diff(x[examples]) != 0 &&
+        codes_choice(x, sample, examples)
+    )
+  }
+  has <- \(regime) tally_groups(x, nlevels(x), sample, regime)$rows > 0L
+  !any(has(unselected) & has(selected))
 }
 
 # The columns that define the treatment, and any that only code it anew.

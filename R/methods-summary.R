@@ -48,7 +48,10 @@ summary_details <- function(fit) {
 coefficient_table <- function(fit) {
   estimate <- coef(fit)
   error <- standard_errors(fit)
-  statistic <- estimate / error
+  null <- numeric(length(estimate))
+  floors <- floor_positions(fit$layout)
+  null[floors] <- independence(fit$layout$link[floors])
+  statistic <- (estimate - null) / error
   cbind(
     "Estimate" = estimate, "Std. Error" = error, "t value" = statistic,
     "Pr(>|t|)" = 2 * pt(

@@ -100,9 +100,17 @@ printed_call <- function(fit, changes, values) {
     }
   }
   call <- without_stale_settings(as.call(arguments), names(changes), fit$method)
-  if (stays_on_maximum(fit, call, names(changes))) {
-    if (any(names(changes) %in% formula_arguments)) call$start <- NULL
-    if (is.null(call$start)) call$maximum <- signif(chosen_rho(fit), 4L)
+  is_new_model <- any(names(changes) %in% formula_arguments)
+  if (is_new_model && !"start" %in% names(changes)) call$start <- NULL
+  if (is.null(call$start) && stays_on_maximum(fit, call, names(changes))) {
+    call$maximum <- signif(chosen_rho(fit), 4L)
+  }
+  is_fixed <- any(unlist(Filter(is.numeric, spelled_parts(call$rho))) != 0)
+  if (is_fixed && "copula" %in% names(changes) && !"rho" %in% names(changes)) {
+    fail(
+      "argument",
+      "A fixed `rho` means something else under another copula. Give it again."
+    )
   }
   call
 }
@@ -136,9 +144,18 @@ without_stale_settings <- function(call, changed, method = "") {
   call
 }
 
+# An argument that has a part for each outcome, as a list.
+spelled_parts <- function(argument) {
+  if (rlang::is_call(argument, "list")) {
+    as.list(argument)[-1L]
+  } else {
+    list(argument)
+  }
+}
+
 # `old` is bare, and the result too. Either may be a list of formulas.
 changed_formula <- function(old, new) {
-  olds <- if (rlang::is_call(old, "list")) as.list(old)[-1L] else list(old)
+  olds <- spelled_parts(old)
   if (is.null(new)) {
     return(NULL)
   }
@@ -152,7 +169,7 @@ changed_formula <- function(old, new) {
 
 # The same for `sigma` or `rho`, whose parts may also be numbers or NULL.
 changed_errors <- function(old, new) {
-  olds <- if (rlang::is_call(old, "list")) as.list(old)[-1L] else list(old)
+  olds <- spelled_parts(old)
   news <- if (is.null(new) || rlang::is_formula(new)) {
     list(new)
   } else {

@@ -3,7 +3,7 @@
 # - `owner`, the equation that each describes, and its `regime` if they differ;
 # - `role`: "location", "scale", "dependence", "control", "curve" and a few
 #   more;
-# - its `index` and `column` there, or else its own `term`;
+# - its `index` and `column` there, if any, and the `term` that it is or sets;
 # - its `link`, and its `standing`: "free", "fixed" or "implied".
 # The rest is a view for people: each one's `name`, that without the regime's
 # number (its `stem`), its `prefix` and its `component`. `positions` has each
@@ -81,6 +81,13 @@ level_positions <- function(layout) {
   )
 }
 
+# The copulas' parameters whose range ends at independence.
+floor_positions <- function(layout) {
+  which(
+    layout$role == "dependence" & has_floor(layout$link) & is.na(layout$column)
+  )
+}
+
 fixed_positions <- function(layout) {
   which(layout$standing == "fixed")
 }
@@ -136,7 +143,3 @@ has_only_fixed_dependence <- function(layout) {
   "dependence" %in% layout$role && length(level_positions(layout)) == 0L
 }
 
-# Only the normal copula's parameter is a correlation.
-dependence_label <- function(link) {
-  ifelse(link == "atanh", "rho", "theta")
-}

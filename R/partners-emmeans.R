@@ -109,6 +109,15 @@ whose_index <- function(fit, name) {
 
 # Lets `type = "response"` turn an index into a probability.
 link_labels <- function(fit, name) {
+  if (name %in% error_names(fit$sample$equations)) {
+    first <- fit$layout$positions[[name]][[1L]]
+    link <- links[[fit$layout$link[[first]]]]
+    term <- fit$layout$term[[first]]
+    return(list(inv.lbl = term, tran = list(
+      linkfun = link$index, linkinv = link$value, valideta = \(x) TRUE,
+      mu.eta = \(x) link$slope(link$value(x)), name = sprintf(link$label, term)
+    )))
+  }
   family <- fit$sample$equations[[name]]$family %||%
     if (name == "selection") "probit"
   if (isTRUE(family %in% c("probit", "logit"))) {

@@ -4,7 +4,7 @@ with_unique_names <- function(fit) {
   if (!inherits(fit, "selfselect_fit")) {
     return(fit)
   }
-  fit$layout$name <- fit$layout$stem <- table_names(fit)
+  fit$layout$name <- table_names(fit)
   fit$layout$prefix[] <- ""
   fit
 }
@@ -31,26 +31,31 @@ coefci.selfselect_fit <- function(x, parm = NULL, level = 0.95, vcov. = NULL,
 waldtest.selfselect_fit <- function(object, ..., vcov = NULL,
                                     test = c("Chisq", "F"), name = NULL) {
   fits <- compared_fits(object, list(...), parent.frame())
-  # lmtest lays out the table. It would invert a covariance that may be
-  # singular, or too ill-conditioned, so the statistics are ours.
-  identity <- \(fit) diag(length(estimated_positions(fit)))
-  renamed <- lapply(fits, with_unique_names)
-  table <- do.call(
-    lmtest::waldtest.default,
-    c(renamed, list(vcov = identity, test = test, name = name))
-  )
-  statistics <- Map(function(a, b) {
+  tests <- Map(function(a, b) {
     if (free_parameters(a) > free_parameters(b)) {
-      nested_test(b, with_covariance(a, vcov), FALSE)
+      nested_test(b, with_covariance(a, vcov), FALSE) * c(1, -1)
     } else {
       nested_test(a, with_covariance(b, vcov), FALSE)
     }
   }, fits[-length(fits)], fits[-1L])
-  if (!is.null(table[["F"]]) && is.finite(reference_df(object))) {
-    table$Res.Df <- reference_df(object)
-  }
+  is_f <- check_choice(test, c("Chisq", "F")) == "F"
+  table <- data.frame(
+    Res.Df = vapply(fits, if (is_f) test_df else df.residual, 1),
+    Df = c(NA, vapply(tests, `[[`, 1, 2L))
+  )
+  table[if (is_f) c("F", "Pr(>F)") else c("Chisq", "Pr(>Chisq)")] <- NA_real_
   least <- pmin(table$Res.Df[-1L], table$Res.Df[-length(fits)])
-  with_statistics(table, vapply(statistics, `[[`, 1, 1L), least)
+  models <- vapply(
+    fits, \(fit) paste((name %||% describe_model)(fit), collapse = " "), ""
+  )
+  structure(
+    with_statistics(table, vapply(tests, `[[`, 1, 1L), least),
+    heading = c(
+      "Wald test\n",
+      paste0("Model ", seq_along(fits), ": ", models, collapse = "\n")
+    ),
+    class = c("anova", "data.frame")
+  )
 }
 
 # A table of lmtest's or car's, with these Wald statistics after its first row.
@@ -75,11 +80,9 @@ lrtest.selfselect_fit <- function(object, ..., name = NULL) {
   ours <- Filter(\(fit) inherits(fit, "selfselect_fit"), fits)
   lapply(ours, check_allows_lr)
   Map(function(a, b) {
-    if (free_parameters(a) > free_parameters(b)) {
-      check_same_maximum(b, a)
-    } else {
-      check_same_maximum(a, b)
-    }
+    pair <- list(a, b)[order(c(free_parameters(a), free_parameters(b)))]
+    check_nested_errors(pair[[1L]], pair[[2L]])
+    check_same_maximum(pair[[1L]], pair[[2L]])
   }, ours[-length(ours)], ours[-1L])
   do.call(lmtest::lrtest.default, c(fits, list(name = name)))
 }

@@ -5,10 +5,21 @@ table_names <- function(fit) {
   layout <- fit$layout
   regimes <- coefficient_regimes(fit)
   is_term <- layout$component %in% c("error", "curve")
-  names <- layout$stem
+  names <- stems_with_copulas(fit)
   marks <- ifelse(is_term, regimes, equation_labels(fit))
   marks[layout$prefix %in% c("", "O:") & !is_term] <- ""
   ifelse(nzchar(marks), sprintf("%s (%s)", names, marks), names)
+}
+
+# The parameters of different copulas must not share a row.
+stems_with_copulas <- function(fit) {
+  layout <- fit$layout
+  stems <- layout$stem
+  for (k in which(layout$role == "dependence" & layout$term == "theta")) {
+    copula <- errors_of(fit$sample, layout$owner[[k]])$name
+    stems[[k]] <- paste0(copula, ": ", stems[[k]])
+  }
+  stems
 }
 
 # For each coefficient, its equation in words.
@@ -130,7 +141,7 @@ extract_for_texreg <- function(model, prefix = TRUE, include.selection = TRUE,
   own <- seq_along(coef(model))
   terms$term[own] <- ifelse(
     nzchar(coefficient_regimes(model)), table_names(model),
-    trimws(paste(marks, model$layout$name))
+    trimws(paste(marks, stems_with_copulas(model)))
   )
   is_included <- c(include.selection, include.outcome, include.errors)
   hidden <- c("selection", "outcome", "error")[!is_included]

@@ -54,7 +54,7 @@ profile_curves <- function(fit) {
 dependence_axis <- function(fit) {
   layout <- fit$layout
   levels <- setNames(level_positions(layout), colnames(fit$modes$rho))
-  if (all(layout$link[levels] == "atanh")) {
+  if (has_normal_copulas(fit)) {
     rhos <- c(-0.999, -0.99, -0.9, -0.5, 0, 0.5, 0.9, 0.99, 0.999)
     scale <- ggplot2::scale_x_continuous(
       name = expression(rho), breaks = atanh(rhos), labels = rhos
@@ -76,7 +76,10 @@ plot_profile <- function(fit) {
   curves <- profile_curves(fit)
   modes <- likelihood_modes(fit)
   names <- unique(curves$name)
-  is_shown <- !modes$boundary & (modes$chosen | length(names) == 1L)
+  is_slice <- sum(
+    fit$layout$role == "dependence" & fit$layout$standing == "free"
+  ) > 1L
+  is_shown <- !modes$boundary & (modes$chosen | !is_slice)
   modes <- modes[is_shown, ]
   peaks <- data.frame(
     name = rep(names, each = nrow(modes)),
@@ -100,7 +103,10 @@ plot_profile <- function(fit) {
     ) +
     axis$scale +
     ggplot2::coord_cartesian(ylim = c(floor, top)) +
-    ggplot2::labs(y = "Profile log likelihood") +
+    ggplot2::labs(
+      y = "Profile log likelihood",
+      caption = if (is_slice) "Any other term of the dependence is held."
+    ) +
     if (fit$spec$is_switching) {
       labels <- setNames(
         coefficient_regimes(fit)[level_positions(fit$layout)], names

@@ -42,14 +42,18 @@
 #' A binary or an interval outcome takes only a number for `rho`.
 #'
 #' @section After the fit:
-#' The search traces the level of the dependence, and returns the highest
-#' interior maximum. Only under the normal copula with a constant \eqn{\sigma}
-#' and \eqn{\rho} is it sure to see every maximum.
+#' The search traces the level of the dependence, and climbs from slopes of
+#' either sign. Only under the normal copula with a constant \eqn{\sigma} and
+#' \eqn{\rho} is it sure to see every maximum. The normal copula chooses among
+#' them as [selection()] describes, and any other takes the highest interior
+#' one.
 #'
 #' Conditional predictions, [marginal_effects()], [treatment_effects()] and
 #' [prte()] integrate over the copula numerically, to about 1e-7 of
 #' \eqn{\sigma}. [anova()][anova.selfselect_fit] tests a fixed or a constant
-#' term against a freer one. Compare copulas by [AIC()].
+#' term against a freer one. Compare copulas by [AIC()]. For a formula,
+#' `predict(type = "scale")` and `"dependence"` give each row's value.
+#' [mte_curve()] and [mte_weights()] need the normal copula, and no formula.
 #'
 #' @references
 #' Smith, M. D. (2003). Modelling sample selection using Archimedean copulas.
@@ -110,6 +114,13 @@ error_models <- function(copula, sigma, rho, outcomes) {
         "argument", "`%s` must have one value, or one for each outcome.", name
       )
     }
+    numbers <- equation_number(rlang::names2(values))
+    if (length(values) > 1L && rlang::is_named(values) &&
+        !identical(numbers, equation_number(outcomes))) {
+      fail("argument", c(
+        "`%s` goes by order, the unselected regime first. Remove its names."
+      ), name)
+    }
     setNames(rep_len(values, length(outcomes)), outcomes)
   }
   Map(function(copula, sigma, rho) {
@@ -156,6 +167,16 @@ add_errors <- function(sample, errors) {
     name <- equation_stem(key)
     if (!has_intercept(equation)) {
       fail("argument", "`%s` needs an intercept.", name)
+    }
+    outcome <- sample$equations[[paste0("outcome", equation_number(key))]]
+    own <- intersect(
+      response_inputs(outcome$terms), regressor_inputs(equation$terms)
+    )
+    if (length(own) > 0L && is.name(outcome$terms[[2L]])) {
+      fail(
+        "argument", "`%s` cannot depend on the outcome, %s.", name,
+        list_names(own)
+      )
     }
     if (name == "rho" && !is.null(equation$offset)) {
       fail("argument", "`rho` cannot have an offset. A number fixes it.")
@@ -217,10 +238,14 @@ errors_of <- function(sample, outcome) {
     list(name = "normal", copula = "normal", rotation = 0L)
 }
 
+has_normal_copulas <- function(fit) {
+  sample <- fit$sample
+  is_normal <- \(name) errors_of(sample, name)$copula == "normal"
+  all(vapply(outcome_names(sample$equations), is_normal, NA))
+}
+
 has_constant_normal_errors <- function(fit) {
-  layout <- fit$layout
-  all(layout$link[positions_of(layout, "dependence")] == "atanh") &&
-    length(error_names(layout$positions)) == 0L
+  length(error_names(fit$layout$positions)) == 0L && has_normal_copulas(fit)
 }
 
 # The argument `sigma` or `rho`, as it would be typed.
@@ -253,16 +278,17 @@ kendall_taus <- function(fit) {
     paste0("tau", equation_number(outcomes))
   }
   unlist(lapply(outcomes, function(name) {
-    tau_at(median_dependence(fit, name), errors_of(sample, name))
+    tau_at(dependence_at(fit, name, 0.5), errors_of(sample, name))
   }))
 }
 
-median_dependence <- function(fit, name) {
+# Quantiles of the copula's parameter, over the rows where the outcome is seen.
+dependence_at <- function(fit, name, shares) {
   sample <- fit$sample
   if (!is.character(errors_of(sample, name)$dependence)) {
     return(fit$coefficients[positions_of(fit$layout, "dependence", name)])
   }
   dependence <- error_quantity(fit, "dependence", name, fit_data(fit))
   seen <- keep_rows(sample, is_in(sample, sample$equations[[name]]$regime))
-  weighted_quantiles(values_of(dependence, sample$size), seen, 0.5)
+  weighted_quantiles(values_of(dependence, sample$size), seen, shares)
 }

@@ -83,9 +83,10 @@ annotate_modes <- function(result, layout, search) {
     return(result)
   }
   colnames(modes$rho) <- colnames(modes$gauge) <- ifelse(
-    is.na(layout$column[levels]), layout$name[levels], layout$index[levels]
+    is.na(layout$column[levels]), layout$name[levels],
+    paste0(layout$term[levels], equation_number(layout$index[levels]))
   )
-  modes$label <- listing(unique(dependence_label(layout$link[levels])))
+  modes$label <- listing(unique(layout$term[levels]))
   modes$is_exhaustive <- isTRUE(result$is_exhaustive) &&
     !identical(search, "climb")
   modes$is_searched <- !identical(search, "climb")
@@ -187,11 +188,12 @@ searched_modes <- function(fit) {
   rerun(fit, list(wanted = "model", search = chosen_rho(fit)))$modes
 }
 
-# Whether a refit by this call is of the same likelihood, more or less.
+# Whether a refit by this call has the same responses, estimator and free
+# dependence, so that its maxima lie near the fit's.
 stays_on_maximum <- function(fit, call, changed) {
   decisive <- c(
     "start", "maximum", "method", "estimator", "type", "boundaries", "link",
-    "restricted", "copula", "rho"
+    "restricted", "copula"
   )
   responses <- function(call) {
     outcome <- call$outcome
@@ -201,7 +203,13 @@ stays_on_maximum <- function(fit, call, changed) {
   }
   !is.null(fit$modes) && fit$status == "converged" &&
     !any(decisive %in% changed) &&
+    identical(fixed_parts(call$rho), fixed_parts(fit$call$rho)) &&
     identical(responses(call), responses(present_call(fit)))
+}
+
+# Which outcomes a call's `rho` fixes.
+fixed_parts <- function(rho) {
+  which(vapply(rep_len(spelled_parts(rho), 2L), is.numeric, NA))
 }
 
 warn_lost_maximum <- function(new, old) {

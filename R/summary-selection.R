@@ -81,22 +81,22 @@ describe_groups <- function(fit) {
 }
 
 describe_copulas <- function(fit) {
-  taus <- kendall_taus(fit)
-  outcomes <- outcome_names(fit$sample$equations)[seq_along(taus)]
-  errors <- lapply(outcomes, errors_of, sample = fit$sample)
-  sprintf(
-    "Copula%s: %s, with Kendall's tau %.3f%s",
-    if (fit$spec$is_switching) {
-      sprintf(" (%s)", regime_names(fit$sample))
-    } else {
-      ""
-    },
-    vapply(errors, `[[`, "", "name"), as.double(taus),
-    ifelse(
-      vapply(errors, \(x) is.character(x$dependence), NA), " in the median row",
-      ""
+  sample <- fit$sample
+  outcomes <- names(Filter(\(x) !is.null(x$errors), sample$equations))
+  vapply(outcomes, function(name) {
+    errors <- errors_of(sample, name)
+    taus <- tau_at(dependence_at(fit, name, c(0.05, 0.95)), errors)
+    regime <- regime_names(sample)[match(name, outcomes)]
+    phrase(
+      "Copula%s: %s, with Kendall's tau %s",
+      if (fit$spec$is_switching) sprintf(" (%s)", regime) else "", errors$name,
+      if (length(taus) == 1L) {
+        sprintf("%.3f", taus)
+      } else {
+        sprintf("from %.3f to %.3f in 90%% of rows", min(taus), max(taus))
+      }
     )
-  )
+  }, "", USE.NAMES = FALSE)
 }
 
 # The section of an equation for a scale or a dependence.
@@ -105,7 +105,7 @@ error_section <- function(key, fit) {
   positions <- layout$positions[[key]]
   first <- positions[[1L]]
   is_scale <- layout$role[[first]] == "scale"
-  term <- if (is_scale) "sigma" else dependence_label(layout$link[[first]])
+  term <- layout$term[[first]]
   regime <- coefficient_regimes(fit)[[first]]
   title <- phrase(
     "%s equation, for %s%s:", if (is_scale) "Scale" else "Dependence",

@@ -51,14 +51,18 @@ A binary or an interval outcome takes only a number for \code{rho}.
 
 \section{After the fit}{
 
-The search traces the level of the dependence, and returns the highest
-interior maximum. Only under the normal copula with a constant \eqn{\sigma}
-and \eqn{\rho} is it sure to see every maximum.
+The search traces the level of the dependence, and climbs from slopes of
+either sign. Only under the normal copula with a constant \eqn{\sigma} and
+\eqn{\rho} is it sure to see every maximum. The normal copula chooses among
+them as \code{\link[=selection]{selection()}} describes, and any other takes the highest interior
+one.
 
 Conditional predictions, \code{\link[=marginal_effects]{marginal_effects()}}, \code{\link[=treatment_effects]{treatment_effects()}} and
 \code{\link[=prte]{prte()}} integrate over the copula numerically, to about 1e-7 of
 \eqn{\sigma}. \link[=anova.selfselect_fit]{anova()} tests a fixed or a constant
-term against a freer one. Compare copulas by \code{\link[=AIC]{AIC()}}.
+term against a freer one. Compare copulas by \code{\link[=AIC]{AIC()}}. For a formula,
+\code{predict(type = "scale")} and \code{"dependence"} give each row's value.
+\code{\link[=mte_curve]{mte_curve()}} and \code{\link[=mte_weights]{mte_weights()}} need the normal copula, and no formula.
 }
 
 \examples{

@@ -43,6 +43,7 @@ independent of \eqn{z} and the other regressors. This is Stata's \code{etregress
 The treatment may be interacted with other regressors. The model has one
 \eqn{\sigma} and \eqn{\rho} for both groups, so it rules out selection on
 gains; the switching model of \code{\link[=selection]{selection()}} allows it.
+\code{sigma = ~ d} and \code{rho = ~ d} let them differ too; see \link{selection-errors}.
 
 Rows whose outcome is \code{log(0)} are dropped, with a warning.
 }

@@ -21,7 +21,8 @@ ErrorTerm as_error_term(SEXP given, const Rcpp::List& equations) {
   return term;
 }
 
-// The outcomes follow the choice. Any designs of their errors come last.
+// The outcomes follow the choice. Any designs of their errors come last, and
+// have no family.
 Selection as_selection(const Rcpp::List& sample, const Rcpp::List& controls) {
   const Rcpp::List given = sample["equations"];
   std::vector<Equation> equations = r::as_equations(given);
@@ -31,7 +32,7 @@ Selection as_selection(const Rcpp::List& sample, const Rcpp::List& controls) {
                   r::as_search(controls)};
   for (Index k = 1; k < length(equations); ++k) {
     Equation& outcome = equations[k];
-    if (outcome.response.is_zero()) break;
+    if (Rf_isNull(r::optional(given[k], "family")) == TRUE) break;
     const Rcpp::List errors = r::optional(given[k], "errors");
     if (errors.size() > 0) {
       outcome.scale = as_error_term(errors["scale"], given);

@@ -27,7 +27,8 @@ Ascent run_newton(const Likelihood& likelihood, const Vector& start,
 
 // A row with a huge regressor, such as 1e16, has nearly all the curvature even
 // when it is predicted well, so Newton's steps shrink to nothing far below the
-// maximum. A leap that makes the row certain lets the others be heard.
+// maximum. A leap along the last step makes that row certain, and so takes
+// its curvature away.
 Ascent run_past_plateaus(const Likelihood& likelihood, const Vector& start,
                          double tolerance, int max_iterations,
                          const std::vector<Index>& fixed,

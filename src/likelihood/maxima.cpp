@@ -15,6 +15,10 @@ constexpr Index kSubsampleGrowth = 8;
 // best one.
 constexpr double kNarrow = 0.5;
 constexpr Index kMaxCentres = 12;
+// Where the dependence varies, climbs also start from each of its first slopes
+// at these gauges, with either sign, and from the level at each of them.
+constexpr double kTiltedStarts[] = {-0.7, 0, 0.7};
+constexpr Index kMaxTiltedSlopes = 6;
 // Rounding may keep a climb along the boundary from ever converging.
 constexpr int kBoundaryIterations = 12;
 
@@ -35,7 +39,16 @@ double distance(const Likelihood& likelihood, const Vector& a,
 bool is_same_place(const Likelihood& likelihood, const Ascent& a,
                    const Ascent& b) {
   if (a.status != b.status) return false;
-  if (a.converged()) return distance(likelihood, a.at, b.at) < 1e-3;
+  if (a.converged()) {
+    const auto is_same = [&](const Linked& own) {
+      return std::abs(own.gauge(a.at) - own.gauge(b.at)) < 1e-3;
+    };
+    // What is left of an index that has fallen to its floor is arbitrary.
+    const bool is_floored = !a.held.empty() && a.held == b.held;
+    return is_floored ? distance(likelihood, a.at, b.at) < 1e-3
+                      : std::all_of(likelihood.dependence().begin(),
+                                    likelihood.dependence().end(), is_same);
+  }
   const Vector gap = gauges(likelihood, a.at).array().tanh() -
                      gauges(likelihood, b.at).array().tanh();
   return gap.lpNorm<Eigen::Infinity>() < 1e-2;
@@ -45,6 +58,53 @@ struct Survey {
   Maxima maxima;
   std::vector<Profile> profiles;
 };
+
+// A profile holds the slopes of the dependence still, so it can miss a maximum
+// at which they have other signs.
+std::vector<Vector> tilted_starts(const Likelihood& likelihood,
+                                  const Vector& origin) {
+  std::vector<Vector> starts;
+  const Linked* level = nullptr;
+  Index slopes = 0;
+  for (const Linked& own : likelihood.dependence()) {
+    const auto& levels = likelihood.levels();
+    const auto is_own = [&](const Linked& x) {
+      return x.position == own.position;
+    };
+    if (std::any_of(levels.begin(), levels.end(), is_own)) {
+      level = &own;
+      slopes = 0;
+    } else if (level != nullptr && ++slopes <= kMaxTiltedSlopes) {
+      for (const double gauge : kTiltedStarts) {
+        if (own.link.has_floor() && gauge <= 0) continue;
+        for (const double sign : {-1, 1}) {
+          Vector& start = starts.emplace_back(origin);
+          start[level->position] = own.link.index_at(gauge);
+          start[own.position] = sign * own.link.longest_step(0);
+        }
+      }
+    }
+  }
+  return starts;
+}
+
+// The others are fitted to that dependence before it is let go.
+void add_tilted_maxima(const Likelihood& likelihood, const Vector& origin,
+                       int max_iterations, const Executor& executor,
+                       Maxima& maxima) {
+  const std::vector<Vector> starts = tilted_starts(likelihood, origin);
+  std::vector<Ascent> tops(starts.size());
+  executor.run(length(starts), [&](Index k, const Executor& nested) {
+    const Ascent fitted = climb_roughly(
+        likelihood, starts[k], positions_of(likelihood.dependence()), nested);
+    tops[k] = climb(likelihood, fitted.at, max_iterations, nested);
+  });
+  for (Ascent& top : tops) {
+    if (top.converged() && top.held.empty()) {
+      add_maximum(likelihood, std::move(top), maxima);
+    }
+  }
+}
 
 // Traces each level through the origin. With several, it traces them again
 // through each maximum that this finds.
@@ -77,6 +137,7 @@ Survey survey(const Likelihood& likelihood, const Vector& origin,
       found.profiles.push_back(std::move(profile));
     }
   }
+  add_tilted_maxima(likelihood, origin, max_iterations, executor, found.maxima);
   return found;
 }
 

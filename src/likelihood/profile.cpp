@@ -33,10 +33,7 @@ Vector predict(const ProfilePoint& from, const Linked& which, double gauge) {
 std::optional<ProfilePoint> settle(const Likelihood& likelihood,
                                    const Vector& start, const Linked& which,
                                    const Executor& executor) {
-  std::vector<Index> fixed;
-  for (const Linked& own : likelihood.dependence()) {
-    fixed.push_back(own.position);
-  }
+  const std::vector<Index> fixed = positions_of(likelihood.dependence());
   const Ascent ascent = climb_roughly(likelihood, start, fixed, executor);
   if (!ascent.converged()) return std::nullopt;
   const Index place = which.position;

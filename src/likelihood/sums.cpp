@@ -43,7 +43,8 @@ Likelihood::Layout Likelihood::lay_out(const Block& block) {
                 ChainRule(block.chain, length(block.inputs)), first_columns,
                 sharing};
   for (Index k = 0; k < length(block.inputs); ++k) {
-    require(layout.rule.first(k) != ChainRule::kZero, "An input is unused.");
+    require(layout.rule.second(k, k) != ChainRule::kZero,
+            "An input is unused.");
     layout.designs.push_back(
         layout.table.design(first_columns[k], width(block.inputs[k])));
   }

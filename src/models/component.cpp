@@ -47,7 +47,7 @@ void LinkedIndex::standardise() {
 
 Vector LinkedIndex::report(const Vector& at) const {
   if (basis_) return anchor_ + product(jacobian(at), Vector(at.head(size())));
-  return size() == 0 ? anchor_ : Vector::Constant(1, input_.link.value(at[0]));
+  return Vector::Constant(1, typical(at));
 }
 
 Matrix LinkedIndex::jacobian(const Vector& at) const {

@@ -42,6 +42,10 @@ class LinkedIndex : public Component {
 
   // The parameters that give every row this index, but for any offset.
   Vector level(double index) const;
+  // The value at the first of them, or the one that is fixed.
+  double typical(const Vector& at) const {
+    return size() == 0 ? anchor_[0] : input_.link.value(at[0]);
+  }
 
  private:
   void standardise();

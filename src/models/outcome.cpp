@@ -110,10 +110,25 @@ Block OutcomeModel::block(Regime regime, const Rows& rows, Index first_input,
     block.coupling = [rho = dependence_,
                       first =
                           first_parameter + alone_->size()](const Vector& at) {
-      return rho->report(at.segment(first, rho->size()))[0];
+      return rho->typical(at.segment(first, rho->size()));
     };
   }
   return block;
+}
+
+Index OutcomeModel::size() const {
+  Index total = 0;
+  for (const auto& component : components_) total += component->size();
+  return total;
+}
+
+double OutcomeModel::lambda(const Vector& at) const {
+  require(at.size() == size() && alone_->has_scale(),
+          "Only an outcome with a scale has a lambda.");
+  const Index first = alone_->basis.size();
+  const double sigma =
+      scale_ ? scale_->typical(at.tail(size() - first)) : 1 / at[first];
+  return sigma * dependence_->typical(at.tail(dependence_->size()));
 }
 
 Vector OutcomeModel::general_margin(const Vector& coefficients,

@@ -39,6 +39,10 @@ class OutcomeModel {
   Block block(Regime regime, const Rows& rows, Index first_input,
               Index first_parameter, const simd::Routines& simd) const;
 
+  Index size() const;
+  // rho sigma in a typical row, from its parameters.
+  double lambda(const Vector& at) const;
+
   // Its parameters at the maximum under independence, and the value there.
   Ascent independent(const Sample& sample, const Executor& executor) const;
   // Its parameters, as near to the two-step estimate as they can be.

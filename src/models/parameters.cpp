@@ -41,6 +41,7 @@ void ParameterTable::add_error(const Equation& owner, const ErrorTerm& error,
                                const std::string& term, Role role, Link link) {
   for (Index j = 0; j < length(error.design); ++j) {
     add_column(owner, error.name, j, role, link);
+    rows.back().term = term;
   }
   if (error.varies()) return;
   Parameter& added = add_term(owner, term, role);

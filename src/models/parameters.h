@@ -18,7 +18,8 @@ enum class Standing {
 struct Parameter {
   std::string owner;  // The equation that it describes.
   Role role;
-  // It is either a column of an index, or a term of its own.
+  // It is a column of an index, a term of its own, or a column of a term's
+  // index.
   std::string index;
   Index column = -1;
   std::string term;

@@ -96,7 +96,7 @@ SelectionMl fit_selection_ml(const ChoiceFit& choice,
       std::all_of(steps.begin(), steps.end(),
                   std::mem_fn(&SecondStep::is_identified));
   Vector errors;  // Of the two-step's lambdas; empty if they are no guide.
-  if (has_two_step && model.is_concave() && !controls.is_replicate) {
+  if (has_two_step && model.is_normal() && !controls.is_replicate) {
     errors = lambda_errors(choice, steps, sample, executor);
   }
   SelectionMl fit;
@@ -113,10 +113,7 @@ SelectionMl fit_selection_ml(const ChoiceFit& choice,
     }
   }
   fit.modes = describe(maxima, model, steps, errors);
-  // A profile holds any slopes of the dependence at 0, and so can miss more.
-  const bool has_slopes =
-      likelihood.dependence().size() > likelihood.levels().size();
-  if (has_slopes || std::none_of(fit.modes.begin(), fit.modes.end(), agrees)) {
+  if (std::none_of(fit.modes.begin(), fit.modes.end(), agrees)) {
     const bool is_given = controls.start.size() > 0 || controls.is_replicate;
     const Vector start = is_given ? model.point_of(controls.start) : guess;
     add_maximum(likelihood,

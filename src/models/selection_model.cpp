@@ -82,6 +82,13 @@ bool SelectionModel::is_concave() const {
       [](const OutcomeModel& own) { return is_classical(own.equation()); });
 }
 
+bool SelectionModel::is_normal() const {
+  return std::all_of(outcomes_.begin(), outcomes_.end(),
+                     [](const OutcomeModel& own) {
+                       return own.equation().copula.is_normal();
+                     });
+}
+
 Ascent SelectionModel::independent(const Executor& executor) const {
   Ascent whole;
   whole.at = choice_.ascent.at;
@@ -121,10 +128,11 @@ Vector SelectionModel::point_of(Vector coefficients) const {
 
 Vector SelectionModel::lambdas(const Vector& point) const {
   Vector values(length(outcomes_));
+  Index first = choice_.size();
   for (Index k = 0; k < values.size(); ++k) {
-    const Placed& rho = components_.at(2 * k + 2);
-    const double tau = point[rho.parameter - 1];
-    values[k] = rho.component->report(rho.own(point))[0] / tau;
+    const OutcomeModel& outcome = outcomes_[k];
+    values[k] = outcome.lambda(point.segment(first, outcome.size()));
+    first += outcome.size();
   }
   return values;
 }
@@ -137,12 +145,13 @@ Estimate SelectionModel::estimate(const Ascent& ascent) const {
     const Vector at = placed.own(ascent.at);
     coefficients = concatenate(coefficients, placed.component->report(at));
     jacobian = block_diagonal(jacobian, placed.component->jacobian(at));
-    const auto is_own = [&](Index j) {
-      return j >= placed.parameter && j < jacobian.cols();
-    };
-    if (std::none_of(ascent.held.begin(), ascent.held.end(), is_own)) continue;
-    for (Index j = placed.coefficient; j < coefficients.size(); ++j) {
-      floored.push_back(j);
+    for (const Index j : ascent.held) {
+      if (j < placed.parameter || j >= jacobian.cols()) continue;
+      // Without its level, none of an index's coefficients means anything.
+      for (Index i = placed.coefficient; i < coefficients.size(); ++i) {
+        const bool is_lost = j == placed.parameter || jacobian(i, j) != 0;
+        if (is_lost && !contains(floored, i)) floored.push_back(i);
+      }
     }
   }
   Estimate result = likelihood_estimate(likelihood_, ascent, coefficients,

@@ -23,13 +23,15 @@ class SelectionModel {
   const Likelihood& likelihood() const { return *likelihood_; }
   // Whether the likelihood is concave once its levels of dependence are given.
   bool is_concave() const;
+  // Whether every copula is normal, as the two-step estimator assumes.
+  bool is_normal() const;
 
   // The maximum under independence, and the value there.
   Ascent independent(const Executor& executor) const;
   Vector two_step_point(const std::vector<SecondStep>& steps) const;
   Vector point_of(Vector coefficients) const;
 
-  // rho sigma for each outcome of a concave model with continuous outcomes.
+  // rho sigma for each outcome, in a typical row.
   Vector lambdas(const Vector& point) const;
   Estimate estimate(const Ascent& ascent) const;
 

@@ -26,7 +26,10 @@ double Link::slope(double index) const {
 }
 
 double Link::index(double value) const {
-  if (has_floor()) return std::max(std::log(value - least()), kFloor);
+  if (has_floor()) {
+    return value <= least() ? kFloor
+                            : std::max(std::log(value - least()), kFloor);
+  }
   if (name_ == Name::kIdentity) return value;
   return std::clamp(std::atanh(value), -kBoundary, kBoundary);
 }

@@ -55,4 +55,11 @@ struct Linked {
   double gauge(const Vector& at) const { return link.gauge(at[position]); }
 };
 
+inline std::vector<Index> positions_of(const std::vector<Linked>& linked) {
+  std::vector<Index> positions;
+  positions.reserve(linked.size());
+  for (const Linked& own : linked) positions.push_back(own.position);
+  return positions;
+}
+
 }  // namespace selfselect

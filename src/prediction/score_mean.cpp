@@ -40,11 +40,11 @@ class Integral {
     std::fill_n(index_.values, kTileRows, index);
     point_ = -z * mean_.copula.direction() * std::copysign(1.0, gauge);
     width_ = 0.5 / std::cosh(gauge);
+    // On a floor the parameter is held, so it needs no slope.
+    if (link.has_floor() && index <= Link::kFloor) return Triple::Zero();
     Triple mean = refine();
-    // The index's noise would swamp the slope at a floor, where it has no use.
-    mean[2] = index > Link::kFloor || !link.has_floor()
-                  ? mean[2] / link.slope(index)
-                  : 0;
+    if (gauge == 0) mean.head(2).setZero();  // Exactly, under independence.
+    mean[2] /= link.slope(index);
     return mean;
   }
 

@@ -1,7 +1,7 @@
 // A copula joins the choice's error to the outcome's. Both are given as normal
 // scores, V and W, so that a rotation only turns a sign.
 //
-// Each copula specialises Copula at a number that is still free, and has
+// Each copula specialises Copula at a free number below 16, and has
 // - kName, as `copula =` spells it;
 // - kLink, which takes its parameter to an index;
 // - log_tail(side, v, w, index): log P(V < v | W = w) if `side` is 1, and

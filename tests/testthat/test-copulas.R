@@ -163,6 +163,8 @@ for (copula in floored) {
     tests <- diagnostics(fit)[1:2, ]
     expect_match(tests$test, "No selection.*one-sided")
     expect_equal(tests$p.value, pnorm(-sqrt(tests$statistic)))
+    expect_equal(coef(summary(fit))[7, 3]^2, tests$statistic[1])
+    expect_lt(confint(fit, "theta", 0.9999)[2], 3)
   })
 
   test_that(paste(copula, "may reach independence in one group"), {
@@ -175,7 +177,8 @@ for (copula in floored) {
         fit <- selection(s ~ x + z, y ~ x, d, copula = copula, rho = rho),
         "some or all rows", class = "selfselect_warning_boundary"
       )
-      expect_identical(unname(is.na(stdEr(fit))), 1:8 > 6)
+      is_level_lost <- identical(rho[[2]], quote(d))
+      expect_identical(unname(is.na(stdEr(fit))), 1:8 > 7 - is_level_lost)
       means <- predict(fit, d[c(1, 801), ], type = "conditional")
       expect_gt(diff(means[1, ]), 0.5)
       expect_lt(diff(means[2, ]), 1e-3)

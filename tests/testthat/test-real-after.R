@@ -139,3 +139,22 @@ test_that("marginaleffects does not find that a choice has no effect", {
     )
   }
 })
+
+test_that("a treatment in another coding is not left unswitched", {
+  d$group <- interaction(d$s, d$g)
+  for (outcome in list(y ~ x + I(hours > 0), y ~ x + group)) {
+    fit <- treatReg(s ~ x + z, outcome, d)
+    expect_failure_of(treatment_effects(fit), "variable", "treat")
+  }
+  fit <- treatReg(
+    s ~ x + z, y ~ x + s, d, rho = ~ I(group %in% "1.east" | hours > 0)
+  )
+  expect_failure_of(predict(fit, type = "conditional"), "variable", "treat")
+})
+
+test_that("the Hessian holds when regressors are nearly collinear", {
+  d$far <- 1e4 + d$x
+  near <- selection(s ~ x + z, y ~ x + I(x^2), d)
+  far <- selection(s ~ x + z, y ~ far + I(far^2), d)
+  expect_equal(far$hessian[4, 4], near$hessian[4, 4], tolerance = 1e-5)
+})

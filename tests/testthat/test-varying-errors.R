@@ -102,7 +102,8 @@ test_that("nested errors are tested, and others refused", {
   robust <- \(fit) update(fit, vcov = "robust")
   expect_equal(
     anova(robust(fixed), robust(plain))$Chisq[2],
-    ((plain$rho - 0.3) / stdEr(robust(plain))[["rho"]])^2
+    ((atanh(plain$rho) - atanh(0.3)) * (1 - plain$rho^2))^2 /
+      vcov(robust(plain))[["rho", "rho"]]
   )
   expect_equal(
     anova(robust(plain), robust(varying))$Chisq[2],
@@ -223,4 +224,73 @@ test_that("errors that cannot be honoured are refused", {
     fit_with(sigma = ~x, outcome = y > 1 ~ x), "outcome", "not continuous"
   )
   expect_failure_of(sigma(fit_with(sigma = ~x)), "unsupported", "by row")
+})
+
+test_that("the search finds a maximum at which a slope has the other sign", {
+  fit <- suppressWarnings(
+    selection(works, wage, mroz, rho = ~exper, maximum = "highest")
+  )
+  expect_equal(c(logLik(fit)), -836.59, tolerance = 1e-5)
+  expect_gte(sum(!likelihood_modes(fit)$boundary), 2)
+})
+
+test_that("a formula for the errors keeps to the two-step's maximum", {
+  choice <- inlf ~ age + agesq + faminc + kids + educ
+  outcome <- wage ~ exper + I(exper^2) + educ + city
+  expect_warning(
+    fit <- selection(choice, outcome, women, sigma = ~city),
+    "passed over", class = "selfselect_warning_maximum"
+  )
+  expect_lt(fit$rho, 0)
+  expect_lt(chosen_rho(suppressWarnings(update(fit, rho = ~city))), 0.5)
+})
+
+test_that("each row's errors can be predicted", {
+  fit <- selection(s ~ x + z, y ~ x, d, sigma = ~x, rho = ~z)
+  p <- unname(coef(fit))
+  expect_equal(unname(predict(fit, d, type = "scale")), exp(p[6] + p[7] * d$x))
+  expect_equal(
+    unname(predict(fit, d, type = "dependence")), tanh(p[8] + p[9] * d$z)
+  )
+  skip_if_not_installed("emmeans")
+  means <- emmeans::emmeans(
+    fit, ~x, at = list(x = 1), part = "sigma", type = "response"
+  )
+  expect_equal(summary(means)$sigma, exp(p[6] + p[7]))
+})
+
+test_that("independence gives effects of exactly 0", {
+  for (copula in copula_names()$name) {
+    fit <- selection(s ~ x + z, y ~ x, d, copula = copula, rho = 0)
+    effect <- marginal_effects(fit, "conditional", variables = "z")
+    expect_identical(c(effect$estimate, effect$p.value), c(0, NA))
+  }
+})
+
+test_that("lmtest's comparisons know the errors", {
+  skip_if_not_installed("lmtest")
+  plain <- selection(s ~ x + z, y ~ x, d, vcov = "robust")
+  expect_equal(
+    lmtest::waldtest(update(plain, rho = 0), plain)$Chisq[2],
+    diagnostics(plain)$statistic[1]
+  )
+  varying <- update(plain, sigma = ~x)
+  expect_equal(
+    lmtest::waldtest(plain, varying)$Chisq, anova(plain, varying)$Chisq
+  )
+  fit_with <- \(...) selection(s ~ x + z, y ~ x, d, ...)
+  expect_failure_of(
+    lmtest::lrtest(fit_with(copula = "frank"), fit_with(rho = ~z)), "not_nested"
+  )
+  expect_failure_of(
+    anova(fit_with(), fit_with(sigma = ~ offset(z / 3) + x)), "not_nested"
+  )
+  expect_failure_of(
+    update(fit_with(rho = 0.5), copula = "frank"), "argument", "again"
+  )
+  expect_failure_of(fit_with(sigma = ~y), "argument", "the outcome")
+  expect_failure_of(
+    selection(s ~ x + z, list(y ~ x, y ~ x), d, rho = c(rho2 = 0.3, rho1 = 0)),
+    "argument", "by order"
+  )
 })
