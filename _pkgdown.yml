@@ -54,6 +54,7 @@ reference:
   - title: Inference
     desc: For every fit.
     contents:
+      - selfselect-inference
       - diagnostics
       - anova.selfselect_fit
       - drop1.selfselect_fit

@@ -45,6 +45,18 @@ cpp_group_means <- function(equation, groups, sample, machine) {
     .Call(`_selfselect_cpp_group_means`, equation, groups, sample, machine)
 }
 
+cpp_profile_reach <- function(traces, variances, critical, gaps) {
+    .Call(`_selfselect_cpp_profile_reach`, traces, variances, critical, gaps)
+}
+
+cpp_add_columns <- function(sample, controls, request, machine) {
+    .Call(`_selfselect_cpp_add_columns`, sample, controls, request, machine)
+}
+
+cpp_leverages <- function(columns, sample, machine) {
+    .Call(`_selfselect_cpp_leverages`, columns, sample, machine)
+}
+
 cpp_kernels <- function(machine) {
     .Call(`_selfselect_cpp_kernels`, machine)
 }

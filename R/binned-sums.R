@@ -24,7 +24,7 @@ bin_rows <- function(sample, position, axis, ...) {
   widths <- vapply(blocks, function(block) length(block$columns$values), 1L)
   owners <- rep(names(blocks), widths)
   sapply(
-    names(blocks), function(name) sums[owners == name, , drop = FALSE],
+    unique(names(blocks)), function(name) sums[owners == name, , drop = FALSE],
     simplify = FALSE
   )
 }

@@ -56,6 +56,9 @@ check_formula <- function(formula, name, sides = 2L) {
 }
 
 check_data <- function(data, name = "data") {
+  if (inherits(data, c("survey.design", "svyrep.design"))) {
+    return(survey_data(data, name))
+  }
   if (is.matrix(data)) {
     return(as.data.frame(data))
   }

@@ -6,7 +6,7 @@
 sample_options <- function(data, given = parent.frame()) {
   quoted <- lapply(c("subset", "weights", "cluster"), quoted_argument, given)
   weights <- evaluate_argument(quoted[[2L]], data, "weights")
-  list(
+  options <- list(
     subset = evaluate_argument(quoted[[1L]], data, "subset"),
     weights = weights_from(weights, data),
     weight_type = check_choice(
@@ -14,8 +14,12 @@ sample_options <- function(data, given = parent.frame()) {
     ),
     vcov = check_choice(given$vcov, c("model", "robust"), "vcov"),
     clusters = clusters_from(quoted[[3L]], data),
+    small_sample = check_choice(
+      given$small_sample, c("jackknife", "stata"), "small_sample"
+    ),
     na_action = given$na.action
   )
+  with_survey_options(options, attr(data, "selfselect_design"))
 }
 
 quoted_argument <- function(name, frame) {

@@ -77,7 +77,9 @@ add_weights <- function(sample, counts, options) {
   is_robust <- options$vcov == "robust" || sample$weight_type == "sampling"
   sample$vcov <- if (is_robust) "robust" else "model"
   if (length(sample$clusters) > 0L) sample$vcov <- "cluster"
-  sample
+  sample$is_jackknifed <- options$small_sample == "jackknife" &&
+    (sample$vcov == "cluster" || sample$weight_type == "sampling")
+  with_survey_design(sample, options$design)
 }
 
 # The weights, and the observations in each regime. Sampling weights are scaled

@@ -3,9 +3,11 @@
 #' For a selection model:
 #'
 #' * **No selection (Wald)** tests \eqn{\rho = 0}: on the Mills ratio's
-#'   coefficient in two steps, and on \eqn{\mathrm{atanh}\,\rho} for ML.
+#'   coefficient in two steps, and on \eqn{\mathrm{atanh}\,\rho} for ML. It is
+#'   left out where the likelihood is far from quadratic.
 #' * **No selection (LR)** tests it by the likelihood ratio, if the fit has
-#'   model-based errors.
+#'   model-based errors. With others, a **rescaled** ratio takes the place of
+#'   any missing Wald test; see [selfselect-inference].
 #' * Both are marked **one-sided**, and have the p-value for that, if
 #'   independence is at the end of the copula's range. They are left out if
 #'   `rho` is fixed, or is a formula under such a copula.
@@ -17,6 +19,8 @@
 #' * **Mills ratio R-squared** is the share of the Mills ratio that the
 #'   outcome's regressors explain. Near 1, little is left to identify
 #'   \eqn{\rho}.
+#' * **Link** is a score test of the choice equation's form, against skewness
+#'   and heavy tails in its error. An omitted square also rejects it.
 #'
 #' A model with one equation has the Wald test of its slopes, and a binary
 #' choice their likelihood-ratio test too. Wald tests use the fit's own
@@ -28,29 +32,34 @@
 #'
 #' @param fit A fit.
 #' @return A data frame with the columns `test`, `statistic`, `df` and
-#'   `p.value`. Tests are chi-squared unless marked `(z)`; those, and checks,
-#'   have no `df` or `p.value`.
+#'   `p.value`. Statistics are chi-squared unless marked `(z)`; those, and
+#'   checks, have no `df` or `p.value`. With clusters or weights, p-values allow
+#'   for their degrees of freedom.
 #' @examples
 #' diagnostics(selection(inlf ~ educ + age + kidslt6, lwage ~ educ, mroz))
 #' @export
 diagnostics <- function(fit) {
-  rows <- Filter(Negate(is.null), model_tests(check_fit(fit)))
+  rows <- Filter(
+    Negate(is.null), c(model_tests(check_fit(fit)), list(Link = link_test(fit)))
+  )
   statistic <- vapply(rows, `[[`, 1, 1L, USE.NAMES = FALSE)
   df <- vapply(rows, `[[`, 1, 2L, USE.NAMES = FALSE)
   statistic[which(df > most_restrictions(fit))] <- NA
   one_sided <- vapply(rows, \(row) c(row, 0)[[3L]], 1, USE.NAMES = FALSE)
-  list2DF(list(
+  table <- list2DF(list(
     test = paste0(names(rows), ifelse(one_sided > 0, ", one-sided", "")),
     statistic = statistic, df = df,
-    p.value = as.double(mapply(chi_bar_tail, statistic, df, one_sided))
+    p.value = as.double(Map(chi_bar_tail, statistic, df, one_sided, list(fit)))
   ))
+  structure(table, reference = describe_reference(fit))
 }
 
 # Of `df` parameters, `one_sided` lie at an end of their range under the null,
 # and each of those stays there in half of all samples (Self and Liang 1987).
-chi_bar_tail <- function(statistic, df, one_sided) {
+chi_bar_tail <- function(statistic, df, one_sided, fit) {
   free <- 0:one_sided
-  tails <- pchisq(statistic, df - one_sided + free, lower.tail = FALSE)
+  counts <- df - one_sided + free
+  tails <- (counts > 0) * joint_p(statistic, pmax(counts, 1), fit)
   if (isTRUE(statistic == 0)) 1 else sum(dbinom(free, one_sided, 0.5) * tails)
 }
 
@@ -96,8 +105,9 @@ model_tests.selfselect_selection <- function(fit) {
   control <- if (fit$spec$has_tobit_choice) "Residual" else "Mills ratio"
   names(mills) <- paste0(control, " R-squared", regimes)[seq_along(mills)]
   c(list(
-    "No selection (Wald)" = no_selection_test(fit),
+    "No selection (Wald)" = if (is.null(fit$profile)) no_selection_test(fit),
     "No selection (LR)" = if (allows_lr_test(fit)) independence_test(fit),
+    "No selection (LR, rescaled)" = rescaled_independence_test(fit),
     "Constant sigma (Wald)" = error_slopes_test(fit, "sigma"),
     "Constant dependence (Wald)" = error_slopes_test(fit, "rho"),
     "Outcome equation (Wald)" = wald_test(fit, slope_positions(fit, outcomes)),
@@ -135,6 +145,22 @@ independence_test <- function(fit) {
   }
 }
 
+# For robust errors and a likelihood that is far from quadratic.
+rescaled_independence_test <- function(fit) {
+  if (is.null(fit$profile) || allows_lr_test(fit)) {
+    return(NULL)
+  }
+  test <- independence_test(fit)
+  own <- setdiff(dependence_positions(fit), fit$floored)
+  if (length(own) > 0L) {
+    gradient <- linear_part(fit, own)$jacobian
+    ratios <- row_variances(gradient, known_covariance(fit)) /
+      row_variances(gradient, fit$profile$covariance)
+    test[[1L]] <- test[[1L]] / mean(ratios)
+  }
+  test
+}
+
 no_selection_test <- function(fit) {
   layout <- fit$layout
   if (!fit$spec$is_ml) {
@@ -144,12 +170,51 @@ no_selection_test <- function(fit) {
   if (length(positions) == 0L) {
     return(NULL)
   }
+  if (!is.null(fit$profile)) {
+    return(wald_test(fit, positions))
+  }
   own <- setdiff(positions, fit$floored)
   gap <- linked_gaps(fit, own, independence(layout$link[own]))
   c(
     if (length(own) > 0L) wald_statistic(gap, covariance_at(fit, own)) else 0,
     length(positions), sum(has_floor(layout$link[positions]))
   )
+}
+
+# The score test of more `columns` in the choice equation or, for NULL, of two
+# that bend its link (Pregibon 1980).
+added_columns_test <- function(fit, columns = NULL) {
+  sample <- if (is.null(fit$bootstrap$groups)) {
+    sample_of(fit)
+  } else {
+    resampled_as(fit)
+  }
+  if (sample$vcov == "bhhh") {
+    sample$vcov <- "model"
+  }
+  index <- values_of(
+    index_quantity(fit, "selection", fit_data(fit)), sample$size
+  )
+  result <- run_core(
+    cpp_add_columns, sample, list(index = index, columns = columns)
+  )
+  known <- which(!is.na(result$coefficients))
+  if (length(known) == 0L || result$status != "converged") {
+    return(NULL)
+  }
+  covariance <- c(
+    result$sandwich, list(ways = result$ways, takes_largest = TRUE)
+  )
+  statistic <- joint_statistic(
+    result$coefficients[known], diag(length(known)), part_of(covariance, known)
+  )
+  c(statistic, length(known))
+}
+
+link_test <- function(fit) {
+  has_index <- length(fit$layout$positions$selection) > 1L &&
+    !fit$spec$has_tobit_choice && !"effect_scale" %in% fit$layout$role
+  if (has_index && fit$status == "converged") added_columns_test(fit)
 }
 
 # The selection columns that use a variable which no outcome equation has.

@@ -40,6 +40,7 @@ binaryChoice <- function(formula, data = NULL, weights = NULL, subset = NULL,
                          model = FALSE, ...,
                          weight_type = c("sampling", "frequency"),
                          vcov = c("model", "robust"), cluster = NULL,
+                         small_sample = c("jackknife", "stata"),
                          cdfLower = NULL, cdfUpper = NULL, logCdfLower = NULL,
                          logCdfUpper = NULL, pdf = NULL, logPdf = NULL,
                          gradPdf = NULL) {

@@ -5,8 +5,15 @@
 # `hidden`, and shown without errors. So are `unbounded` ones, but they can have
 # a sum that is estimated, and the matrix allows for it. The `bread` and `meat`
 # are kept if sums over the matrix could cancel to noise.
+#
+# Two-way clustering can leave a variance too small, or negative. So the meats
+# of the two `ways` are kept, and a variance is raised to the larger of theirs:
+# if it is negative, or always if it `takes_largest` (MacKinnon, Nielsen and
+# Webb 2024). A repair of the whole matrix would spread one dummy's fault to
+# all.
 new_covariance <- function(matrix, layout, sandwich = NULL, held = NULL,
-                           unbounded = NULL) {
+                           unbounded = NULL, ways = NULL,
+                           takes_largest = FALSE) {
   dimnames(matrix) <- NULL
   is_missing <- is.na(diag(matrix))
   held <- c(held, fixed_positions(layout), which(is_missing))
@@ -16,9 +23,14 @@ new_covariance <- function(matrix, layout, sandwich = NULL, held = NULL,
     matrix[held, ] <- matrix[, held] <- 0
   }
   covariance <- list(matrix = matrix, hidden = unique(c(held, unbounded)))
-  if (length(unbounded) > 0L || is_fragile(matrix, layout)) {
+  covariance$ways <- ways
+  covariance$takes_largest <- if (!is.null(ways)) isTRUE(takes_largest)
+  if (length(c(unbounded, ways)) > 0L || is_fragile(matrix, layout)) {
     if (!is.null(sandwich)) sandwich$bread[held, ] <- 0
     covariance[names(sandwich)] <- sandwich
+  }
+  if (!is.null(ways)) {
+    covariance$raised <- row_variances(NULL, covariance)
   }
   covariance
 }
@@ -44,6 +56,7 @@ is_fragile <- function(vcov, layout, least = 1e-9) {
 covariance_at <- function(fit, positions = seq_along(fit$coefficients)) {
   covariance <- fit$covariance
   matrix <- covariance$matrix[positions, positions, drop = FALSE]
+  if (!is.null(covariance$raised)) diag(matrix) <- covariance$raised[positions]
   is_hidden <- positions %in% covariance$hidden
   matrix[is_hidden, ] <- matrix[, is_hidden] <- NA
   names <- fit$layout$name[positions]
@@ -52,7 +65,9 @@ covariance_at <- function(fit, positions = seq_along(fit$coefficients)) {
 
 variances <- function(fit) {
   covariance <- fit$covariance
-  all <- replace(diag(covariance$matrix), covariance$hidden, NA)
+  all <- replace(
+    covariance$raised %||% diag(covariance$matrix), covariance$hidden, NA
+  )
   setNames(all[seq_along(fit$coefficients)], names(fit$coefficients))
 }
 
@@ -69,7 +84,7 @@ known_covariance <- function(fit) {
   own <- seq_along(fit$coefficients)
   covariance <- fit$covariance
   if (!is.null(covariance$bread)) {
-    return(part_of(covariance[c("bread", "meat")], own))
+    return(part_of(covariance[names(covariance) != "matrix"], own))
   }
   is_whole <- length(own) == nrow(covariance$matrix)
   list(

@@ -32,7 +32,8 @@ truncated_reg <- function(formula, data = NULL, left = -Inf, right = Inf,
                           weights = NULL, subset = NULL,
                           na.action = getOption("na.action"), start = NULL, ...,
                           weight_type = c("sampling", "frequency"),
-                          vcov = c("model", "robust"), cluster = NULL) {
+                          vcov = c("model", "robust"), cluster = NULL,
+                          small_sample = c("jackknife", "stata")) {
   fit_limited(
     "truncated", environment(), own_call("truncated_reg"),
     likelihood_controls(...)
@@ -45,7 +46,8 @@ censored_reg <- function(formula, data = NULL, left = 0, right = Inf,
                          weights = NULL, subset = NULL,
                          na.action = getOption("na.action"), start = NULL, ...,
                          weight_type = c("sampling", "frequency"),
-                         vcov = c("model", "robust"), cluster = NULL) {
+                         vcov = c("model", "robust"), cluster = NULL,
+                         small_sample = c("jackknife", "stata")) {
   fit_limited(
     "censored", environment(), own_call("censored_reg"),
     likelihood_controls(...)

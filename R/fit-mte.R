@@ -24,13 +24,31 @@
 #'
 #' Standard errors are analytic, and account for the estimated propensity
 #' score. Except for maximum likelihood they are robust whatever `vcov` says,
-#' since the model's errors are heteroskedastic. With \eqn{G} clusters,
-#' intervals use the t distribution on \eqn{G - 1} degrees of freedom.
+#' since the model's errors are heteroskedastic.
+#'
+#' @section The propensity score:
+#' A wrong link distorts the whole curve. So the `"flexible"` link is a probit
+#' unless the `Link` test of [diagnostics()] rejects that at 1%. A second probit
+#' then adds five powers of the first's score to its index.
+#'
+#' With many instruments, such as dummies for judges, a row's own choice shows
+#' in its score, which pulls the effects toward least squares. So with five or
+#' more instruments and a first-stage F below 100, each row's score leaves its
+#' own choice out, and [iv_estimates()] is jackknife IV. In both cases the
+#' second probit's coefficients have the prefix `P:`.
+#'
+#' @section What identifies the curve:
+#' The regressors move the score too, but that tells of the curve only if the
+#' outcome is exactly linear in them. So local IV is refused if the instruments
+#' take fewer than 10 values together, or if they give under a quarter of the
+#' score's variation and the outcome is found to bend in the regressors. A
+#' polynomial or a spline then draws a warning. So does a regressor of the
+#' outcome that predicts the choice but is missing from its equation.
 #'
 #' @section Bandwidths:
-#' By default `bw` is 0.8 times the value that minimises the curve's estimated
-#' mean squared error over the central scores, and so shrinks as the sample
-#' grows. `bw_residual` is \eqn{0.4\,\mathrm{sd}(P)\,n^{-1/4}}, which
+#' By default `bw` is \eqn{0.37\,n^{-1/7}} times the width of the support, or
+#' less if the curve has bends that stand clear of the noise.
+#' `bw_residual` is \eqn{0.4\,\mathrm{sd}(P)\,n^{-1/4}}, which
 #' undersmooths to keep bias out of the slopes. Where scores are too sparse for
 #' a local fit, its window widens.
 #'
@@ -57,15 +75,18 @@
 #' [bootstrap_fit()] repeats every step, but holds the bandwidths and knots.
 #'
 #' [diagnostics()] tests that the MTE is flat in \eqn{u}, which makes
-#' \eqn{E(y | x, P)} linear in \eqn{P} (for local IV, that it has the same mean
-#' on each quarter of the support); that it is the same for all \eqn{x}; and
+#' \eqn{E(y | x, P)} linear in \eqn{P} (for local IV, that it has no linear,
+#' quadratic or cubic trend); that it is the same for all \eqn{x}; and
 #' that the instruments do not matter.
 #'
 #' @param selection A formula for the treatment, which takes two values. It
 #'   needs at least one instrument: a variable that `outcome` leaves out.
 #' @param outcome A formula for the outcome, without the treatment.
 #' @param method The shape of the curve; see Details.
-#' @param link The model of the propensity score.
+#' @param link The model of the propensity score: `"flexible"`, `"probit"` or
+#'   `"logit"`. `NULL` is a probit for the normal model, and otherwise flexible.
+#' @param leave_out Whether each row's score leaves out its own choice. `NULL`
+#'   decides from the instruments.
 #' @param bw,bw_residual For local IV, the bandwidths for the curve and for the
 #'   residuals: standard deviations of the kernel, on the scale of \eqn{P}.
 #'   `NULL` chooses them from the data.
@@ -75,9 +96,9 @@
 #'   both states. `~ .` means all.
 #' @param knots For a spline, the number of knots, which are put at quantiles of
 #'   the score; or their places between 0 and 1.
-#' @param estimator For the normal model, `"ml"` or `"2step"`. The default is
-#'   `"ml"` where it applies: with the probit link, a continuous outcome and
-#'   nothing `restricted`.
+#' @param estimator For the normal model: `"2step"`, the default, or `"ml"`,
+#'   which is more precise but fails if the outcome is at all skewed. It needs
+#'   the probit link, a continuous outcome and nothing `restricted`.
 #' @param ... `iterlim`, the most iterations to run. See [selection()].
 #' @inheritParams selection
 #' @return A fit with the methods in [selfselect-methods]. `coef()` has the
@@ -108,13 +129,14 @@
 #' @export
 mte <- function(selection, outcome, data = NULL,
                 method = c("liv", "normal", "polynomial", "spline"),
-                link = c("probit", "logit"), bw = NULL, bw_residual = NULL,
+                link = NULL, bw = NULL, bw_residual = NULL,
                 degree = 2, restricted = NULL, ..., knots = 2, estimator = NULL,
                 subset = NULL, weights = NULL,
                 na.action = getOption("na.action"),
                 weight_type = c("sampling", "frequency"),
                 vcov = c("model", "robust"), cluster = NULL,
-                maximum = c("auto", "highest")) {
+                small_sample = c("jackknife", "stata"),
+                maximum = c("auto", "highest"), leave_out = NULL) {
   data <- check_data(data)
   method <- check_choice(method, c("liv", "normal", "polynomial", "spline"))
   if (method != "spline") check_not_given("knots", "`method = \"spline\"`")
@@ -129,12 +151,22 @@ mte <- function(selection, outcome, data = NULL,
   )
   options <- sample_options(data)
   sample <- mte_sample(selection, outcome, data, options, method)
-  sample$equations$selection$family <- check_choice(link, c("probit", "logit"))
+  link <- check_choice(
+    link %||% if (method == "normal") "probit" else "flexible",
+    c("flexible"[method != "normal"], "probit", "logit"), "link"
+  )
+  sample$equations$selection$family <- if (link == "logit") link else "probit"
   controls$varying <- varying_slopes(sample$equations$outcome, restricted)
-  controls$is_ml <- uses_ml(estimator, method, sample, restricted)
-  if (!controls$is_ml) check_not_given("maximum", "`estimator = \"ml\"`")
+  controls$is_ml <- uses_ml(estimator, sample, restricted)
+  if (controls$is_ml) {
+    check_not_given("leave_out", "another `estimator`")
+  } else {
+    check_not_given("maximum", "`estimator = \"ml\"`")
+    controls$score <- score_settings(sample$equations, link, leave_out)
+  }
+  check_instrument_values(sample, controls)
   controls$search <- search_rule(maximum, NULL, c("atanh", "atanh"))
-  fit_mte(sample, controls, own_call("mte"))
+  with_identification_checks(fit_mte(sample, controls, own_call("mte")))
 }
 
 mte_controls <- function(method, bw, bw_residual, degree, knots) {
@@ -200,20 +232,21 @@ varying_slopes <- function(outcome, restricted) {
   which(!labels[outcome$assign] %in% shared)
 }
 
-uses_ml <- function(estimator, method, sample, restricted) {
-  outcome <- sample$equations$outcome$response
-  applies <- method == "normal" && is.null(restricted) &&
-    sample$equations$selection$family == "probit" &&
-    length(cpp_distinct_values(outcome, sample$regime, all_regimes, 3L)) > 2L
-  if (is.null(estimator)) {
-    return(applies)
+uses_ml <- function(estimator, sample, restricted) {
+  if (
+    check_choice(estimator %||% "2step", c("ml", "2step"), "estimator") != "ml"
+  ) {
+    return(FALSE)
   }
-  is_ml <- check_choice(estimator, c("ml", "2step")) == "ml"
-  if (is_ml && !applies) {
+  outcome <- sample$equations$outcome$response
+  applies <- is.null(restricted) &&
+    sample$equations$selection$family == "probit" &&
+    length(cpp_distinct_values(outcome, sample$regime, all_regimes, 3L)) != 2L
+  if (!applies) {
     fail("argument", c(
       "`estimator = \"ml\"` needs `method = \"normal\"`, the probit link, a",
       "continuous outcome and nothing `restricted`."
     ))
   }
-  is_ml
+  TRUE
 }

@@ -57,7 +57,10 @@ find_data <- function(fit, env, wanted = NULL) {
   best <- which.max(vapply(tables, \(x) sum(wanted %in% names(x)), 1L))
   data <- if (any(matches)) tables[[best]] else own_columns(sample)
   list(
-    data = structure(data, selfselect_recipes = recipes_of(sample)),
+    data = structure(
+      data, selfselect_recipes = recipes_of(sample),
+      selfselect_design = sample$design
+    ),
     is_own = !any(matches),
     changed = if (is_changed) {
       if (any(is_current)) list_names(deparse1(fit$call$data)) else "a variable"

@@ -100,6 +100,7 @@ heckit_panel <- function(selection, outcome, data = NULL, id, time = NULL,
                          subset = NULL, na.action = getOption("na.action"),
                          weight_type = c("sampling", "frequency"),
                          vcov = c("model", "robust"), cluster = NULL,
+                         small_sample = c("jackknife", "stata"),
                          maximum = c("auto", "highest")) {
   data <- check_data(data)
   model <- list(
@@ -165,7 +166,10 @@ fit_panel_ml <- function(sample, spec, model, controls, call) {
     controls$start <- check_panel_start(controls$start, layout)
   }
   if (effects == "outcome") controls$points[[1L]] <- 1L
-  result <- annotate_panel(run_panel(sample, spec, effects, controls), layout)
+  result <- run_panel(
+    sample, spec, effects, controls, covariance_request(sample, traces = NA)
+  )
+  result <- annotate_panel(result, layout)
   is_inside <- is.null(result$problems)
   result <- annotate_modes(result, layout, controls$search)
   if (result$status == "stalled" && !model$add_points) {

@@ -21,7 +21,9 @@
 #' half-width of Epanechnikov's. By default, that of the residuals is a
 #' multiple of \eqn{\mathrm{sd}(z)\,n^{-1/(3 + d)}} for \eqn{d} variables. This
 #' undersmooths, which keeps bias out of \eqn{\beta}. That of the curve
-#' minimises Mallows's \eqn{C_p}, and replaces the first if it is smaller.
+#' minimises Mallows's \eqn{C_p}, and replaces the first if it is smaller. With
+#' three variables that is not enough, so by default the residuals are smoothed
+#' a second time (twicing).
 #'
 #' No one bandwidth suits a variable such as wealth, whose rows crowd into a
 #' small part of its range. So unless a bandwidth is given, a variable whose
@@ -82,7 +84,8 @@ robinson <- function(formula, data = NULL, bw = NULL, degree = 1,
                      bw_curve = bw, trim = 0, subset = NULL, weights = NULL,
                      na.action = getOption("na.action"),
                      weight_type = c("sampling", "frequency"),
-                     vcov = c("model", "robust"), cluster = NULL) {
+                     vcov = c("model", "robust"), cluster = NULL,
+                     small_sample = c("jackknife", "stata")) {
   check_no_dots(...)
   data <- check_data(data)
   options <- sample_options(data)
@@ -94,6 +97,7 @@ robinson <- function(formula, data = NULL, bw = NULL, degree = 1,
     kernel, trim, size
   )
   if (is.null(c(bw, bw_curve))) controls$warps <- choose_warps(sample)
+  controls$is_twiced <- is.null(bw) && size == 3L
   fit_robinson(sample, c(controls, optimiser_controls()), own_call("robinson"))
 }
 

@@ -89,7 +89,8 @@ willis_rosen <- function(choice, initial, growth, data = NULL, later = NULL,
                          ..., horizon = NULL, school_years = 4, weights = NULL,
                          subset = NULL, na.action = getOption("na.action"),
                          weight_type = c("sampling", "frequency"),
-                         vcov = c("model", "robust"), cluster = NULL) {
+                         vcov = c("model", "robust"), cluster = NULL,
+                         small_sample = c("jackknife", "stata")) {
   data <- check_data(data)
   controls <- c(optimiser_controls(...), list(start = NULL))
   years <- check_years(horizon, school_years, later)

@@ -72,8 +72,8 @@
 #'   value, the later level of a factor, or the alphabetically later text means
 #'   selected. `summary()` prints which.
 #' @param outcome A formula for the outcome, or a list of two.
-#' @param data A data frame. Variables not in it are taken from the formula's
-#'   environment.
+#' @param data A data frame, or a [survey design][selfselect-inference].
+#'   Variables not in it are taken from the formula's environment.
 #' @param weights,subset As in [lm()]: bare column names work, and `data` is
 #'   searched first.
 #' @param method `"ml"`, `"2step"`, `"semiparametric"` (see [robinson()]), or
@@ -100,8 +100,10 @@
 #'   errors. Frequency weights equal repeated rows in every figure.
 #' @param vcov `"model"`, or `"robust"` for the sandwich estimator with the
 #'   factor \eqn{n / (n - 1)}.
-#' @param cluster `~ g` for standard errors clustered by `g`, with the factor
-#'   \eqn{G / (G - 1)}; `~ g + h` for two ways.
+#' @param cluster `~ g` for standard errors clustered by `g`; `~ g + h` for two
+#'   ways.
+#' @param small_sample The covariance for clusters or sampling weights: the
+#'   `"jackknife"`, or Stata's sandwich. See [selfselect-inference].
 #' @param maximum Which maximum of a likelihood to return: `"auto"`,
 #'   `"highest"`, or the value of each \eqn{\rho} to be nearest to. See
 #'   "Several maxima" in [selection()].
@@ -162,6 +164,7 @@ selection <- function(selection, outcome, data = NULL, weights = NULL,
                       inst = NULL, na.action = getOption("na.action"),
                       weight_type = c("sampling", "frequency"),
                       vcov = c("model", "robust"), cluster = NULL,
+                      small_sample = c("jackknife", "stata"),
                       maximum = c("auto", "highest"), copula = NULL,
                       sigma = NULL, rho = NULL) {
   data <- check_data(data)
@@ -214,7 +217,9 @@ fit_selection <- function(sample, spec, controls, call, start = NULL,
     controls$start <- check_start(start, layout)
   }
   sample <- with_final_hessian(sample, controls)
-  result <- run_core(cpp_fit_selection, sample, controls)
+  result <- run_core(
+    cpp_fit_selection, sample, controls, covariance_request(sample, traces = NA)
+  )
   result <- if (spec$is_ml) {
     annotate_modes(result, layout, controls$search)
   } else {

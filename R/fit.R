@@ -8,6 +8,9 @@ run_core <- function(entry, sample, controls,
   if (!is.null(result$failure)) {
     fail_estimate(result$failure, result$equation, sample)
   }
+  if (isTRUE(request$is_survey)) {
+    return(with_survey_covariance(result, sample))
+  }
   if (request$wanted == "cluster") result <- with_clusters(result, request)
   result
 }
@@ -16,30 +19,39 @@ run_core <- function(entry, sample, controls,
 new_fit <- function(result, sample, spec, layout, call, class, fields = NULL) {
   values <- replace(result$coefficients, is.nan(result$coefficients), NA)
   coefficients <- setNames(values[seq_along(layout$name)], layout$name)
-  problems <- c(fit_problems(result, layout), result$problems)
+  problems <- c(
+    fit_problems(result, layout), result$problems, few_clusters(result, sample)
+  )
+  lost <- setdiff(
+    intersect(result$lost, which(!is.na(coefficients))), result$separated
+  )
   for (k in seq_along(problems)) caution(names(problems)[[k]], problems[[k]])
   fit <- list(
     coefficients = coefficients,
     covariance = new_covariance(
       result$vcov, layout, result$sandwich,
       held = c(which(is.na(coefficients)), result$unknown),
-      unbounded = c(result$separated, result$floored)
+      unbounded = c(result$separated, result$floored, lost),
+      ways = result$ways, takes_largest = sample$is_jackknifed
     ),
     converged = result$status == "converged" && length(result$separated) == 0L,
     status = result$status, iterations = result$iterations,
     log_likelihood = result$log_likelihood,
     notes = c(
-      problems, result$notes, design_notes(coefficients, sample, layout)
+      problems, result$notes, design_notes(coefficients, sample, layout),
+      describe_lost(lost, layout, sample)
     ),
     cluster_counts = result$cluster_counts, separated = result$separated,
-    floored = result$floored,
+    floored = result$floored, lost = lost,
+    degrees = degrees_of(result, sample), cluster_degrees = result$degrees,
     stored_sample = cpp_pool_vectors(kept_sample(sample)),
     spec = spec, layout = layout, format_version = format_version
   )
   if (length(values) > length(coefficients)) {
     fit$curve <- list(values = values[seq_along(values) > length(coefficients)])
   }
-  structure(c(call_fields(call, sample), fit, fields), class = class)
+  fit <- structure(c(call_fields(call, sample), fit, fields), class = class)
+  with_profile(fit, result[["traces"]], is_model_based = sample$vcov == "model")
 }
 
 # Further arguments for the optimiser. Those that name maxLik's algorithms and

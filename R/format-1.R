@@ -24,6 +24,9 @@ from_format_1 <- function(fit) {
   )
   new$layout <- layout_from_format_1(old, class(fit)[[1L]], sample, new$spec)
   new$covariance <- covariance_from_format_1(old, new$layout)
+  new$degrees <- new$cluster_degrees <- if (!is.null(old[["cluster_counts"]])) {
+    min(old$cluster_counts) - 1
+  }
   new[["curve"]] <- old[["curve"]]["values"]
   if (!is.null(old[["modes"]])) {
     new$modes[c("gauge", "label", "is_exhaustive")] <- list(

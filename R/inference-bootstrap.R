@@ -55,6 +55,12 @@ bootstrap_fit <- function(fit, reps = 999, cluster = NULL, seed = NULL,
   if (check_fit(fit)$status != "converged") {
     fail("convergence", "A fit that has not converged cannot be bootstrapped.")
   }
+  if (!is.null(fit$sample$design)) {
+    fail("survey", c(
+      "A survey design has its own resampling. Fit again to",
+      "`survey::as.svrepdesign(design, \"bootstrap\")`."
+    ))
+  }
   cluster <- enquo(cluster)
   run <- if (engine == "threads") run_in_batches else run_on_futures
   fit <- resampled(fit, reps, resampled_clusters(fit, cluster), seed, run)
@@ -79,6 +85,10 @@ resampled <- function(fit, reps, clusters, seed, run = run_in_batches) {
   )
   draws$groups <- clusters
   fit$cluster_counts <- request$clusters$present
+  fit$degrees <- fit$cluster_degrees <- if (!is.null(clusters)) {
+    fit$cluster_counts - 1
+  }
+  fit$profile <- NULL
   note_strays(with_replicates(fit, draws))
 }
 
@@ -271,7 +281,8 @@ with_replicates <- function(fit, draws) {
     unbounded = c(fit$separated, fit$floored)
   )
   fit$bootstrap <- draws
-  fit$notes <- fit$notes[rlang::names2(fit$notes) != "bootstrap"]
+  fit$notes <- fit$notes[!rlang::names2(fit$notes) %in% c("bootstrap", "lost")]
+  fit["lost"] <- list(NULL)
   if (!is.null(failed)) {
     note <- paste0(failed, ", and are left out.")
     fit$notes <- c(fit$notes, bootstrap = note)
@@ -301,6 +312,26 @@ percentile_limits <- function(draws, tails) {
   t(apply(draws, 2L, function(x) {
     if (anyNA(x)) tails * NA else quantile(x, tails, names = FALSE, type = 6L)
   }))
+}
+
+# For each column, the two-sided level at which percentile_limits() reaches the
+# `gap`. Beyond all the draws it is at most `otherwise`.
+percentile_p <- function(draws, gaps, otherwise) {
+  count <- nrow(draws)
+  vapply(seq_along(gaps), function(k) {
+    x <- sort(draws[, k])
+    if (length(x) < count || is.na(gaps[[k]]) || x[[1L]] == x[[count]]) {
+      return(NA_real_)
+    }
+    below <- approx(
+      x, seq_len(count) / (count + 1), gaps[[k]], ties = "ordered"
+    )$y
+    if (is.na(below)) {
+      min(2 / (count + 1), otherwise[[k]])
+    } else {
+      2 * min(below, 1 - below)
+    }
+  }, 1)
 }
 
 describe_bootstrap <- function(draws) {

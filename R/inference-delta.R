@@ -15,9 +15,34 @@ through_bread <- function(gradient, covariance) {
   }
 }
 
+# The variances of some quantities; for NULL, those of the bread's own rows.
 row_variances <- function(gradient, covariance) {
-  gradient <- through_bread(gradient, covariance)
-  rowSums(multiply(gradient, covariance$meat) * gradient)
+  gradient <- if (is.null(gradient)) {
+    covariance$bread
+  } else {
+    through_bread(gradient, covariance)
+  }
+  over_ways(covariance, \(own) rowSums(multiply(gradient, own$meat) * gradient))
+}
+
+# The variances or errors that `compute(covariance)` gives, raised for two-way
+# clustering as new_covariance() explains.
+over_ways <- function(covariance, compute) {
+  values <- compute(covariance)
+  if (is.null(covariance$ways)) {
+    return(values)
+  }
+  each <- lapply(
+    covariance$ways, \(meat) compute(replace(covariance, "meat", list(meat)))
+  )
+  largest <- do.call(pmax, each)
+  is_low <- is.na(values) | values <= if (covariance$takes_largest) {
+    largest
+  } else {
+    0
+  }
+  is_low <- is_low | is.na(is_low)
+  replace(values, is_low, largest[is_low])
 }
 
 # The weighted means of quantities over the rows that a sample uses and in which
@@ -33,20 +58,18 @@ averages <- function(quantities, sample, fit) {
 
 # Inference for such columns.
 delta_table <- function(means, fit, level) {
-  estimate <- replace(means[1L, ], is.na(means[1L, ]), NA)
+  value <- replace(means[1L, ], is.na(means[1L, ]), NA)
   gradient <- t(means[-1L, , drop = FALSE])
-  error <- sqrt(pmax(row_variances(gradient, known_covariance(fit)), 0))
-  error[is.na(estimate)] <- NA
-  statistic <- replace(estimate / error, error == 0, NA)
-  tails <- (1 + c(-1, 1) * level) / 2
-  reach <- if (is.null(fit$bootstrap) || length(estimate) == 0L) {
-    outer(error, qt(tails, reference_df(fit)))
-  } else {
-    percentile_limits(tcrossprod(replicate_moves(fit), gradient), tails)
-  }
-  list(
-    estimate = estimate, std.error = error, statistic = statistic,
-    p.value = 2 * pt(-abs(statistic), reference_df(fit)),
-    conf.low = estimate + reach[, 1L], conf.high = estimate + reach[, 2L]
+  variance <- replace(
+    row_variances(gradient, known_covariance(fit)), is.na(value), NA
   )
+  columns <- estimate_columns(
+    list(value = value, variance = variance, gradient = gradient), NULL,
+    interval_rule(fit, level), with_p = TRUE
+  )
+  error <- columns$std.error
+  columns$statistic <- replace(value / error, error == 0, NA)
+  columns[
+    c("estimate", "std.error", "statistic", "p.value", "conf.low", "conf.high")
+  ]
 }

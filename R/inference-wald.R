@@ -3,7 +3,7 @@
 # Tests that the estimable coefficients at these positions have the `null`
 # values, as c(statistic, df).
 wald_test <- function(fit, positions, null = 0) {
-  known <- has_errors(fit)
+  known <- replace(has_errors(fit), fit$lost, TRUE)
   is_tested <- if (any(known)) {
     known[positions]
   } else {
@@ -11,6 +11,9 @@ wald_test <- function(fit, positions, null = 0) {
   }
   if (!any(is_tested)) {
     return(NULL)
+  }
+  if (any(positions %in% fit$lost)) {
+    return(c(NA, sum(is_tested)))
   }
   gap <- linked_gaps(fit, positions, null)[is_tested]
   positions <- positions[is_tested]
@@ -21,8 +24,8 @@ wald_test <- function(fit, positions, null = 0) {
   c(statistic, length(positions))
 }
 
-# Each coefficient less its `null`. A correlation is tested by its atanh, as in
-# Stata, so its gap is that on this scale, in the units of its own error.
+# Each coefficient less its `null`. Wald's test of a likelihood's correlation is
+# on its atanh, as in Stata, so its gap is that, in the units of its own error.
 linked_gaps <- function(fit, positions, null) {
   values <- fit$coefficients[positions]
   layout <- fit$layout
@@ -30,6 +33,9 @@ linked_gaps <- function(fit, positions, null) {
     is.na(layout$column[positions])
   null <- rep_len(null, length(values))
   gaps <- values - null
+  if (!is.null(fit$profile) || !has_likelihood(fit)) {
+    return(gaps)
+  }
   rho <- values[is_rho]
   gaps[is_rho] <- (atanh(rho) - atanh(null[is_rho])) * (1 - rho^2)
   gaps
@@ -46,21 +52,66 @@ restriction_statistic <- function(fit, gap, gradient, covariance = NULL) {
     through <- through_bread(gradient, parts)
     covariance <- multiply(multiply(through, parts$meat), t(through))
   }
-  if (!is.null(fit$cluster_counts) &&
+  if (!is.null(fit$cluster_counts) && is.null(parts$ways) &&
     !clusters_move(fit, gradient, covariance)) {
     return(NA_real_)
   }
-  if (is.null(parts$bread)) {
+  wald <- if (is.null(parts$bread)) {
     wald_statistic(gap, covariance)
   } else {
     joint_statistic(gap, gradient, parts)
+  }
+  if (is.null(fit$profile) || !isTRUE(wald > 0)) {
+    wald
+  } else {
+    profile_statistic(fit, gap, gradient, wald)
+  }
+}
+
+# Stata's tests are chi-squared, however few the clusters.
+allows_for_degrees <- function(fit) {
+  sample <- fit$sample
+  !is.null(fit$degrees) &&
+    (isTRUE(sample$is_jackknifed) || !is.null(c(sample$design, fit$bootstrap)))
+}
+
+# The p-values of Wald statistics W on q restrictions. With a covariance on d
+# degrees of freedom, Hotelling's k W / q is F(q, k d), for k = 1 - (q - 1) / d.
+# The jackknife overstates the spread a little, and holds its size with 3/4 of
+# that cut. Unequal weights lower d but not the covariance's rank, and need
+# none.
+joint_p <- function(statistic, df, fit) {
+  if (!allows_for_degrees(fit)) {
+    return(pchisq(statistic, df, lower.tail = FALSE))
+  }
+  degrees <- fit$degrees
+  cut <- if (isTRUE(fit$sample$is_jackknifed) && is.null(fit$bootstrap)) {
+    0.75
+  } else {
+    1
+  }
+  kept <- pmax(1 - cut * (df - 1) / (fit$cluster_degrees %||% Inf), 1e-9)
+  pf(statistic * kept / df, df, kept * degrees, lower.tail = FALSE)
+}
+
+covariance_rank <- function(fit) {
+  if (is.null(fit$sample$design)) {
+    min(fit$cluster_counts - 1, Inf)
+  } else {
+    fit$degrees
+  }
+}
+
+describe_reference <- function(fit) {
+  if (allows_for_degrees(fit)) {
+    phrase(", with p-values for %.3g degrees of freedom", fit$degrees)
   }
 }
 
 # The scores of G clusters sum to 0, and so span G - 1 directions. A test must
 # leave one of those to judge by. The same holds for bootstrap replicates.
 most_restrictions <- function(fit) {
-  max(min(fit$cluster_counts, nrow(fit$bootstrap$replicates), Inf) - 2, 1)
+  max(min(covariance_rank(fit) + 1, nrow(fit$bootstrap$replicates)) - 2, 1)
 }
 
 # Whether the clusters' scores move every combination of the restrictions, as
@@ -77,7 +128,9 @@ clusters_move <- function(fit, gradient, covariance) {
   if (is.null(own$bread)) {
     return(FALSE)
   }
-  sample <- replace(fit$sample, "vcov", "robust")
+  sample <- replace(
+    fit$sample, c("vcov", "is_jackknifed"), list("robust", FALSE)
+  )
   by_row <- rerun(fit, covariance_request(sample))$sandwich
   shown <- seq_len(ncol(gradient)) <= nrow(by_row$bread)
   root <- gradient[, shown, drop = FALSE] %*% by_row$bread %*%
@@ -99,6 +152,9 @@ least_eigenvalue <- function(x) {
 # The Wald statistic for estimates that have these gradients.
 joint_statistic <- function(estimate, gradient, covariance) {
   gradient <- through_bread(gradient, covariance)
+  if (!is.null(covariance$ways)) {
+    return(least_statistic(estimate, gradient, covariance))
+  }
   is_regular <- nrow(gradient) <= ncol(gradient) && !anyNA(covariance$meat) &&
     isTRUE(all(rowSums(gradient^2) > 0))
   if (!is_regular) {
@@ -115,6 +171,18 @@ joint_statistic <- function(estimate, gradient, covariance) {
     backsolve(qr.R(parts), estimate, transpose = TRUE),
     crossprod(basis, covariance$meat %*% basis)
   )
+}
+
+# Its counterpart to over_ways(), for a gradient that is through the bread.
+least_statistic <- function(estimate, gradient, covariance) {
+  each <- vapply(c(list(covariance$meat), covariance$ways), function(meat) {
+    joint_statistic(estimate, gradient, list(meat = meat))
+  }, 1)
+  if (covariance$takes_largest || is.na(each[[1L]])) {
+    if (all(is.na(each))) NA_real_ else min(each, na.rm = TRUE)
+  } else {
+    each[[1L]]
+  }
 }
 
 wald_statistic <- function(estimate, vcov) {
@@ -136,6 +204,9 @@ fail_restrictions <- function(fit, count) {
 }
 
 describe_unsupported <- function(fit, count) {
+  if (is.null(fit$cluster_counts) && length(fit$lost) > 0L) {
+    return("Some of the coefficients rest on a single row")
+  }
   if (is.null(fit$cluster_counts) && count <= most_restrictions(fit)) {
     return(phrase("The covariance of the %d restrictions is singular", count))
   }

@@ -29,6 +29,9 @@ separate_variables <- function(equations, sample) {
   if (!is.null(sample$panel$periods$columns) && !is.null(equations$selection)) {
     return(NULL) # Each period has its own coefficients.
   }
+  if (!is.null(sample$extras$left_out) && !is.null(equations$selection)) {
+    return(NULL) # The controls enter the score apart.
+  }
   tangled <- lapply(equations, function(equation) {
     terms <- equation$terms
     calls <- as.list(attr(terms, "variables"))[-1L]

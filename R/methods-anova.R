@@ -30,16 +30,20 @@ anova.selfselect_fit <- function(object, ..., test = NULL) {
   if (length(fits) == 1L) {
     tests <- term_tests(object)
     notes <- unsupported_notes(object, tests)
-    return(anova_table(tests, c("Wald tests of each term\n", notes)))
+    return(
+      anova_table(
+        tests, object, c(paste(wald_name(object), "tests of each term"), notes)
+      )
+    )
   }
   use_lr <- all(vapply(fits, allows_lr_test, NA))
   tests <- Map(nested_test, fits[-length(fits)], fits[-1L], use_lr)
   tests <- setNames(c(list(c(NA, NA)), tests), seq_along(fits))
   models <- vapply(fits, describe_model, "")
   anova_table(
-    tests,
+    tests, object,
     c(
-      paste(if (use_lr) "Likelihood-ratio" else "Wald", "tests\n"),
+      paste(if (use_lr) "Likelihood-ratio" else "Wald", "tests"),
       paste0("Model ", seq_along(fits), ": ", models, collapse = "\n")
     ),
     c(
@@ -47,6 +51,10 @@ anova.selfselect_fit <- function(object, ..., test = NULL) {
       if (use_lr) list(logLik = vapply(fits, `[[`, 1, "log_likelihood"))
     )
   )
+}
+
+wald_name <- function(fit) {
+  if (is.null(fit$profile)) "Wald" else "Profile likelihood"
 }
 
 describe_model <- function(fit) {
@@ -59,10 +67,11 @@ describe_model <- function(fit) {
   paste(c(formulas, errors), collapse = "; ")
 }
 
-anova_table <- function(tests, heading, before = NULL) {
+anova_table <- function(tests, fit, heading, before = NULL) {
   statistic <- vapply(tests, `[[`, 1, 1L, USE.NAMES = FALSE)
   df <- vapply(tests, `[[`, 1, 2L, USE.NAMES = FALSE)
-  p <- pchisq(statistic, df, lower.tail = FALSE)
+  p <- joint_p(statistic, df, fit)
+  heading[[1L]] <- paste0(heading[[1L]], describe_reference(fit), "\n")
   table <- list2DF(
     c(before, list(Df = df, Chisq = statistic, "Pr(>Chisq)" = p))
   )
@@ -87,39 +96,20 @@ term_tests <- function(fit) {
   tests
 }
 
+# The data decide whether a score has terms of its own, so those do not count.
+model_size <- function(fit) {
+  score <- fit$coefficients[positions_of(fit$layout, "score")]
+  free_parameters(fit) - sum(!is.na(score))
+}
+
 nested_test <- function(a, b, use_lr) {
-  if (free_parameters(a) > free_parameters(b)) {
+  if (model_size(a) > model_size(b)) {
     return(nested_test(b, a, use_lr))
   }
   check_comparable(a, b)
-  df <- free_parameters(b) - free_parameters(a)
-  offsets <- function(fit) {
-    sample <- fit$sample
-    offsets <- lapply(
-      sample$equations, \(x) x$offset[rows_in(sample, x$regime)]
-    )
-    offsets[lengths(offsets) > 0L]
-  }
+  df <- model_size(b) - model_size(a)
   check_nested_errors(a, b)
-  if (any(!coefficient_keys(b)[b$floored] %in% estimated_keys(a))) {
-    fail(
-      "not_nested",
-      "The larger fit is on a boundary, so the test is not chi-squared."
-    )
-  }
-  is_nested <- all(estimated_keys(a) %in% estimated_keys(b)) &&
-    identical(offsets(a), offsets(b)) ||
-    use_lr && spans(b$sample, a$sample)
-  has_knots <- length(a$controls$knots) > 0L
-  if (df > 0 && !is_nested && !has_knots && spans(b$sample, a$sample)) {
-    fail("not_nested", c(
-      "A Wald test needs the smaller fit's terms among the larger's. Write",
-      "them alike, as in `x + I(x^2)` for `poly(x, 2)`."
-    ))
-  }
-  if (df == 0 || !is_nested) {
-    fail("not_nested", "The smaller fit is not a special case of the larger.")
-  }
+  check_nested_terms(a, b, df, use_lr)
   if (use_lr) {
     check_same_maximum(a, b)
     return(c(max(2 * (b$log_likelihood - a$log_likelihood), 0), df))
@@ -131,6 +121,32 @@ nested_test <- function(a, b, use_lr) {
   test <- wald_test(b, freed, null_values(a, b)[freed])
   if (anyNA(test) || is.null(test)) fail_restrictions(b, df)
   test
+}
+
+check_nested_terms <- function(a, b, df, use_lr) {
+  offsets <- function(sample) {
+    all <- lapply(sample$equations, \(x) x$offset[rows_in(sample, x$regime)])
+    all[lengths(all) > 0L]
+  }
+  if (!all(coefficient_keys(b)[b$floored] %in% estimated_keys(a))) {
+    fail(
+      "not_nested",
+      "The larger fit is on a boundary, where no test is chi-squared."
+    )
+  }
+  has_terms <- all(estimated_keys(a) %in% estimated_keys(b)) &&
+    identical(offsets(a$sample), offsets(b$sample))
+  is_spanned <- !has_terms && length(a$controls$knots) == 0L &&
+    spans(b$sample, a$sample)
+  if (df == 0 || !has_terms && !is_spanned) {
+    fail("not_nested", "The smaller fit is not a special case of the larger.")
+  }
+  if (is_spanned && !use_lr) {
+    fail("not_nested", c(
+      "A Wald test needs the smaller fit's terms among the larger's. Write",
+      "them alike, as in `x + I(x^2)` for `poly(x, 2)`."
+    ))
+  }
 }
 
 # Names by which two fits' coefficients match. A constant scale or dependence is
@@ -149,15 +165,18 @@ coefficient_keys <- function(fit) {
 }
 
 estimated_keys <- function(fit) {
-  coefficient_keys(fit)[!is.na(coef(fit)) & fit$layout$standing != "fixed"]
+  coefficient_keys(fit)[
+    !is.na(coef(fit)) & fit$layout$standing != "fixed" &
+      fit$layout$role != "score"
+  ]
 }
 
 # A schooling model's reduced form, and its second structural probit, follow
 # from its other equations. To test them too would count a restriction twice.
 restated_positions <- function(fit) {
-  if (inherits(fit, "selfselect_schooling")) {
-    unlist(fit$layout$positions[c("selection", "structural_later")])
-  }
+  is_schooling <- inherits(fit, "selfselect_schooling")
+  indexes <- c("score", if (is_schooling) c("selection", "structural_later"))
+  unlist(fit$layout$positions[indexes])
 }
 
 # The values at which the small fit holds the large one's coefficients.
@@ -271,7 +290,9 @@ check_comparable <- function(a, b) {
         )
       }),
       sample$equations$curve$names,
-      lapply(sample$extras[panel_keys(sample)], \(x) match(x[rows], x[rows])),
+      lapply(panel_keys(sample), function(key) {
+        match(sample$extras[[key]][rows], sample$extras[[key]][rows])
+      }),
       sample$regime[rows], sample$weights[rows],
       values_of(observed_outcome(sample), sample$size)[rows]
     )

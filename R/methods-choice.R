@@ -8,7 +8,7 @@ prediction_types.selfselect_choice <- function(fit) {
 #' @export
 predictions.selfselect_choice <- function(fit, type, data) {
   if (type == "link") {
-    return(list(index_quantity(fit, "selection", data)))
+    return(list(score_index(fit, data)))
   }
   list(probability(standard_index(fit, data), fit$spec$link))
 }
@@ -16,7 +16,7 @@ predictions.selfselect_choice <- function(fit, type, data) {
 # The selection index in units of its error, which is not 1 in a Tobit or
 # with a person effect.
 standard_index <- function(fit, data) {
-  index <- index_quantity(fit, "selection", data)
+  index <- score_index(fit, data)
   if (has_selection_effect(fit)) {
     return(over(index, total_selection_sd(fit)))
   }

@@ -63,13 +63,13 @@ single_terms <- function(fit, scope, sign, test, k, scale, env) {
   fits <- c(list(fit), others)
   use_lr <- all(vapply(fits, allows_lr_test, NA))
   tests <- lapply(others, function(other) {
-    is_aliased <- free_parameters(other) == free_parameters(fit)
+    is_aliased <- model_size(other) == model_size(fit)
     if (is_aliased) c(NA, 0) else nested_test(fit, other, use_lr)
   })
   table <- anova_table(
-    setNames(c(list(c(NA, NA)), tests), c("<none>", scope)),
+    setNames(c(list(c(NA, NA)), tests), c("<none>", scope)), fit,
     phrase(
-      "Single term %s, with %s tests\n",
+      "Single term %s, with %s tests",
       if (sign == "-") "deletions" else "additions",
       if (use_lr) "likelihood-ratio" else "Wald"
     ),

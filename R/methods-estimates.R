@@ -4,10 +4,7 @@
 #' [summary()][summary.selfselect_fit], [tidy()][tidy.selfselect_fit] and
 #' [diagnostics()].
 #'
-#' `confint()` uses normal quantiles or, with \eqn{G} clusters, those of
-#' \eqn{t_{G - 1}}. Intervals for \eqn{\sigma} and \eqn{\rho}
-#' are formed for \eqn{\log\sigma} and \eqn{\mathrm{atanh}\,\rho} and mapped
-#' back, as in Stata, so that they stay in range. After [bootstrap_fit()], all
+#' [selfselect-inference] explains `confint()`. After [bootstrap_fit()], all
 #' intervals are percentiles.
 #'
 #' `sigma()` is the standard deviation of each outcome's error, and `deviance()`
@@ -45,6 +42,8 @@
 #' @param parm Coefficients, by position or name. A name that occurs in two
 #'   equations needs its prefix.
 #' @param level The confidence level.
+#' @param method `"profile"` likelihood, `"wald"` intervals from the standard
+#'   errors, or `"auto"`: those that every table of the fit shows.
 #' @param formula. A change to the outcome's formula; see [update.formula()].
 #' @param evaluate Whether to fit the updated call, or only return it.
 #' @param ... For `update()`, arguments to change. Otherwise an error.
@@ -130,10 +129,14 @@ locate_coefficients <- function(fit, parm,
 #' @rdname selfselect-methods
 #' @export
 confint.selfselect_fit <- function(object, parm, level = 0.95, part = "full",
-                                   prefix = FALSE, ...) {
+                                   prefix = FALSE,
+                                   method = c("auto", "profile", "wald"), ...) {
   check_unused()
+  method <- check_choice(method, c("auto", "profile", "wald"))
+  if (method == "profile") object <- profiled(object)
+  if (method == "wald") object$profile <- object$bootstrap <- NULL
   tails <- (1 + c(-1, 1) * check_level(level)) / 2
-  limits <- coefficient_limits(object, tails)
+  limits <- coefficient_reach(object, level)$limits
   percent <- format(100 * tails, trim = TRUE, scientific = FALSE, digits = 3L)
   dimnames(limits) <- list(
     coefficient_names(object, prefix), paste(percent, "%")
@@ -141,29 +144,6 @@ confint.selfselect_fit <- function(object, parm, level = 0.95, part = "full",
   rows <- part_positions(object, part)
   if (!missing(parm)) rows <- locate_coefficients(object, parm, rows)
   limits[rows, , drop = FALSE]
-}
-
-coefficient_limits <- function(fit, tails) {
-  if (!is.null(fit$bootstrap)) {
-    own <- seq_along(fit$coefficients)
-    draws <- fit$bootstrap$replicates[, own, drop = FALSE]
-    draws[, !has_errors(fit)] <- NA
-    return(percentile_limits(draws, tails))
-  }
-  estimate <- fit$coefficients
-  reach <- outer(standard_errors(fit), qt(tails, reference_df(fit)))
-  limits <- estimate + reach
-  for (k in which(fit$layout$link != "identity" & is.na(fit$layout$column))) {
-    link <- links[[fit$layout$link[[k]]]]
-    if (k %in% floor_positions(fit$layout)) {
-      limits[k, ] <- pmax(limits[k, ], link$range[[1L]])
-      next
-    }
-    limits[k, ] <- link$value(
-      link$index(estimate[[k]]) + reach[k, ] / link$slope(estimate[[k]])
-    )
-  }
-  limits
 }
 
 #' @rdname selfselect-methods
@@ -174,7 +154,10 @@ nobs.selfselect_fit <- function(object, ...) {
 }
 
 free_parameters <- function(fit) {
-  sum(!is.na(fit$coefficients) & fit$layout$standing == "free")
+  sum(
+    !is.na(fit$coefficients) & fit$layout$standing == "free" &
+      fit$layout$role != "score"
+  )
 }
 
 # sampleSelection also counts a two-step fit's rho.

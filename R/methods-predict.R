@@ -74,7 +74,9 @@ prediction_table <- function(columns, data, covariance = NULL) {
   values <- if (is.null(covariance)) {
     cpp_row_values(columns, data$size, data$complete, machine())
   } else {
-    cpp_row_errors(columns, data$size, data$complete, covariance, machine())
+    over_ways(covariance, function(own) {
+      cpp_row_errors(columns, data$size, data$complete, own, machine())
+    })
   }
   if (length(columns) > 1L) {
     dim(values) <- c(length(values) / length(columns), length(columns))

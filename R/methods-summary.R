@@ -2,8 +2,8 @@
 #'
 #' The layout and fields are sampleSelection's, followed by the main
 #' [diagnostics()] and any notes on the fit. As there, p-values come from the t
-#' distribution with the residual degrees of freedom; with \eqn{G} clusters,
-#' those are \eqn{G - 1}.
+#' distribution with the residual degrees of freedom, unless clusters, weights
+#' or a weak instrument call for another; see [selfselect-inference].
 #'
 #' @param object,x A fit, or its summary.
 #' @param digits The number of significant digits to print.
@@ -29,7 +29,7 @@ summary.selfselect_fit <- function(object, ...) {
   report$heading <- c(details$heading, describe_sample(object))
   report$regimes <- coefficient_regimes(object)
   tests <- report$diagnostics
-  if (!is.null(object$cluster_counts) || !is.null(object$bootstrap)) {
+  if (!is.null(c(object$degrees, object$bootstrap))) {
     tests <- setNames(Map(c, tests$statistic, tests$df), tests$test)
     report$notes <- c(report$notes, unsupported_notes(object, tests))
   }
@@ -45,18 +45,13 @@ summary_details <- function(fit) {
   UseMethod("summary_details")
 }
 
-coefficient_table <- function(fit) {
+coefficient_table <- function(fit, reach = coefficient_reach(fit)) {
   estimate <- coef(fit)
   error <- standard_errors(fit)
-  null <- numeric(length(estimate))
-  floors <- floor_positions(fit$layout)
-  null[floors] <- independence(fit$layout$link[floors])
-  statistic <- (estimate - null) / error
   cbind(
-    "Estimate" = estimate, "Std. Error" = error, "t value" = statistic,
-    "Pr(>|t|)" = 2 * pt(
-      -abs(statistic), reference_df(fit, max(df.residual(fit), 1))
-    )
+    "Estimate" = estimate, "Std. Error" = error,
+    "t value" = (estimate - coefficient_nulls(fit$layout)) / error,
+    "Pr(>|t|)" = reach$p
   )
 }
 
@@ -166,6 +161,7 @@ default_digits <- function() {
 }
 
 print_tests <- function(tests, digits) {
+  reference <- attr(tests, "reference")
   tests <- tests[!is.na(tests$statistic), ]
   if (nrow(tests) == 0L) {
     return()
@@ -174,7 +170,7 @@ print_tests <- function(tests, digits) {
   p <- vapply(tests$p.value, format.pval, "", digits = digits - 1L)
   p <- ifelse(startsWith(p, "<"), sub("< ?", "< ", p), paste("=", p))
   result <- sprintf("chi2(%d) = %s, p %s", tests$df, value, p)
-  writeLines(c("Diagnostics:", paste(
+  writeLines(c(paste0("Diagnostics", reference, ":"), paste(
     "", format(tests$test), ifelse(is.na(tests$df), value, result),
     sep = "  "
   )))

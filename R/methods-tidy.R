@@ -37,14 +37,15 @@ generics::augment
 tidy.selfselect_fit <- function(x, conf.int = FALSE, conf.level = 0.95,
                                 prefix = FALSE, exponentiate = FALSE, ...) {
   check_unused()
-  table <- unname(coefficient_table(x))
+  reach <- coefficient_reach(x, conf.level %||% 0.95)
+  table <- unname(coefficient_table(x, reach))
   columns <- list(
     term = coefficient_names(x, prefix), component = x$layout$component,
     estimate = table[, 1L], std.error = table[, 2L], statistic = table[, 3L],
     p.value = table[, 4L]
   )
   if (check_flag(conf.int)) {
-    limits <- unname(confint(x, level = conf.level))
+    limits <- reach$limits
     columns <- c(
       columns, list(conf.low = limits[, 1L], conf.high = limits[, 2L])
     )

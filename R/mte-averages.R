@@ -1,7 +1,7 @@
 # Weighted means of the MTE over the rows and over u, with their variances.
 
 choice_index <- function(model, data) {
-  index <- values_of(index_quantity(model$fit, "selection", data), data$size)
+  index <- values_of(score_index(model$fit, data), data$size)
   if (anyNA(index) && anyNA(index[rows_in(model$sample)])) {
     fail("newdata", "`newdata` has missing values in the selection equation.")
   }
@@ -12,7 +12,8 @@ choice_index <- function(model, data) {
 # only at the nodes.
 score_state <- function(model, data, gains, nodes = 1025L) {
   index <- choice_index(model, data)
-  z <- data$equation("selection")
+  z <- score_blocks(model$fit, data)
+  z_gain <- score_blocks(model$fit, data, gains$deviation)
   link <- link_functions(model$link)
   ends <- pmin(pmax(cpp_range(index, model$sample), -link$limit), link$limit)
   axis <- new_axis(ends, nodes)
@@ -22,7 +23,8 @@ score_state <- function(model, data, gains, nodes = 1025L) {
   bins <- bin_rows(
     model$sample, index, axis,
     mass = block(), gain = block(factor = gains$deviation),
-    x = block(gains$columns), z = block(z), z_gain = block(z, gains$deviation)
+    x = block(gains$columns), z = z[[1L]], z = z[[2L]], z_gain = z_gain[[1L]],
+    z_gain = z_gain[[2L]]
   )
   score <- link$cdf(axis_nodes(axis))
   c(bins, list(
@@ -111,11 +113,13 @@ average_effects <- function(model, states, gains) {
         s$z %*% node_slopes(surplus(s, curve), s$axis)
     })
     gradient <- by_x %*% model$gain$jacobian + by_basis %*% curve$jacobian
-    gradient[, model$fit$layout$positions$selection] <- t(by_choice) / total
+    gradient[
+      , unlist(model$fit$layout$positions[c("selection", "score")])
+    ] <- t(by_choice) / total
     list(
       value = observed + c(by_basis %*% curve$value),
       variance = row_variances(gradient, model$covariance) + sampling,
-      moves = moves_of(model, gradient)
+      gradient = gradient
     )
   })
   c(effects, list(share = total / sum(states[[1L]]$mass)))

@@ -12,13 +12,18 @@
 #' @param fit A fit from [mte()].
 #' @param outcome_range The least and greatest values that the outcome can take.
 #'   The default is the range observed.
-#' @return A data frame with one row: the estimated bounds `lower` and `upper`,
-#'   which are not confidence limits, and the common support in `u.low` and
-#'   `u.high`.
+#' @param level The confidence level.
+#' @return A data frame with one row: the estimated bounds `lower` and `upper`;
+#'   the common support in `u.low` and `u.high`; and `conf.low` and `conf.high`,
+#'   which hold the true effect with at least that probability, wherever it lies
+#'   between the bounds (Imbens and Manski 2004).
 #' @references
 #' Heckman, J. J. and Vytlacil, E. J. (2001). Instrumental variables, selection
 #' models, and tight bounds on the average treatment effect. In *Econometric
 #' Evaluation of Labour Market Policies*, 1-15. Physica.
+#'
+#' Imbens, G. W. and Manski, C. F. (2004). Confidence intervals for partially
+#' identified parameters. *Econometrica*, 72, 1845-1857.
 #' @examples
 #' fit <- mte(
 #'   attended ~ ability + nearby + tuition + local_wage, lwage ~ ability,
@@ -26,7 +31,8 @@
 #' )
 #' ate_bounds(fit, outcome_range = c(0, 6))
 #' @export
-ate_bounds <- function(fit, outcome_range = NULL) {
+ate_bounds <- function(fit, outcome_range = NULL, level = 0.95) {
+  check_level(level)
   sample <- sample_of(check_fit(fit, "selfselect_mte", "mte()"))
   outcome <- sample$equations$outcome
   limits <- check_outcome_range(
@@ -37,16 +43,43 @@ ate_bounds <- function(fit, outcome_range = NULL) {
   centre <- row_mean(outcome$response, sample)
   # E[Y1; U <= b] - E[Y0; U > a], with outcomes measured from their mean.
   seen_at <- function(regime, p) {
-    model <- effect_model(state_fit(fit, regime))
-    mean_outcome(model, p, model$curve)$value
+    model <- effect_model(state_fit(fit, regime, request = NULL))
+    curves <- list(model$curve, model$corrected %||% model$curve)
+    each <- lapply(curves, mean_outcome, model = model, p = p)
+    c(each[[1L]]$value, each[[2L]]$value, each[[2L]]$variance)
   }
-  seen <- seen_at(selected, ends[[2L]]) - seen_at(unselected, ends[[1L]])
-  bounds <- seen + (1 - ends[[2L]]) * (limits - centre) -
-    ends[[1L]] * (rev(limits) - centre)
+  treated <- seen_at(selected, ends[[2L]])
+  untreated <- seen_at(unselected, ends[[1L]])
+  seen <- treated[1:2] - untreated[1:2]
+  unseen <- (1 - ends[[2L]]) * (limits - centre) - ends[[1L]] * (
+    rev(limits) - centre
+  )
+  bounds <- seen[[1L]] + unseen
+  # The two means come from opposite ends of the support.
+  errors <- rep(sqrt(treated[[3L]] + untreated[[3L]]), 2L)
+  interval <- bounds_interval(
+    seen[[2L]] + unseen, errors, level, reference_df(fit)
+  )
   data.frame(
     lower = bounds[[1L]], upper = bounds[[2L]], u.low = ends[[1L]],
-    u.high = ends[[2L]]
+    u.high = ends[[2L]], conf.low = min(interval[[1L]], bounds[[1L]]),
+    conf.high = max(interval[[2L]], bounds[[2L]])
   )
+}
+
+# An interval that holds the true value, wherever it lies between the `bounds`
+# (Imbens and Manski 2004).
+bounds_interval <- function(bounds, errors, level, degrees = Inf) {
+  if (anyNA(errors)) {
+    return(c(NA_real_, NA_real_))
+  }
+  width <- max(diff(bounds), 0) / max(errors, .Machine$double.xmin)
+  excess <- function(critical) {
+    pt(critical + width, degrees) - pt(-critical, degrees) - level
+  }
+  widest <- qt((1 + level) / 2, degrees)
+  critical <- uniroot(excess, c(-10, widest + 1e-6), tol = 1e-9)$root
+  bounds + c(-1, 1) * critical * errors
 }
 
 check_outcome_range <- function(limits, observed, label) {

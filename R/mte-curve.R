@@ -41,31 +41,45 @@ mte_curve <- function(fit, u = NULL, newdata = NULL,
                       support = NULL) {
   model <- curve_model(fit)
   is_uniform <- check_choice(band, c("pointwise", "uniform")) == "uniform"
-  critical <- normal_critical(level)
+  check_level(level)
   range <- effect_range(model, support)
   u <- check_margins(u %||% percentiles(range))
   check_curve_size(u, newdata)
   height <- model$basis(u)$height
   is_unbounded <- identical(model$basis, normal_basis) & u %in% 0:1
   is_off <- u < range[[1L]] | u > range[[2L]] | is_unbounded
-  if (is_uniform) model$moves <- NULL # The band needs only their covariance.
+  # A band needs only the covariance of any replicates.
+  has_gradient <- !is.null(fit$profile) ||
+    !is.null(fit$bootstrap) && !is_uniform
   people <- people_at(model, newdata)
   curves <- for_curves(model, function(curve) {
-    curve_moments(model, people, height, curve, is_off)
+    moments_with <- function(own) {
+      curve_moments(model, own, people, height, curve, is_off)
+    }
+    moments <- moments_with(model$covariance)
+    if (!is.null(model$covariance$ways)) {
+      moments$variance <- over_ways(
+        model$covariance, \(x) moments_with(x)$variance
+      )
+    }
+    if (has_gradient) {
+      moments$gradient <- curve_gradient(model, people, height, curve)
+    }
+    moments
   })
   if (is_uniform) {
     path <- which(!is_off)[order(u[!is_off])]
     critical <- uniform_critical(
       curves$corrected %||% curves$plain, path, level
     )
-    critical <- rep(critical, each = length(u))
+    level <- matrix(1 - 2 * pnorm(-rep(critical, each = length(u))))
   }
   count <- nrow(people$x)
   list2DF(c(
     if (!is.null(newdata)) list(row = rep(seq_len(count), each = length(u))),
     list(u = rep(u, count)),
     estimate_columns(
-      curves$plain, curves$corrected, for_clusters(critical, fit)
+      curves$plain, curves$corrected, interval_rule(model$fit, level)
     )
   ))
 }
@@ -109,17 +123,17 @@ people_at <- function(model, newdata) {
 
 # The `value` and `variance`, a row for each u and a column for each person; and
 # the `covariance` between two sets of rows.
-curve_moments <- function(model, people, height, curve, is_off) {
+curve_moments <- function(model, covariance, people, height, curve, is_off) {
   by_u <- height %*% curve$jacobian
   by_x <- people$x %*% model$gain$jacobian
   # The two parts may be huge and cancel, so the first person's joins the curve.
   first <- replace(by_x[1L, ], is.na(by_x[1L, ]), 0)
-  shared_u <- through_bread(sweep(by_u, 2L, first, "+"), model$covariance)
+  shared_u <- through_bread(sweep(by_u, 2L, first, "+"), covariance)
   own_x <- sweep(by_x, 2L, first)
-  spread <- multiply(shared_u, model$covariance$meat)
-  cross <- tcrossprod(spread, through_bread(own_x, model$covariance))
-  own <- row_variances(own_x, model$covariance) + people$variance
-  covariance <- function(i, j) {
+  spread <- multiply(shared_u, covariance$meat)
+  cross <- tcrossprod(spread, through_bread(own_x, covariance))
+  own <- row_variances(own_x, covariance) + people$variance
+  between <- function(i, j) {
     shared <- rowSums(spread[i, , drop = FALSE] * shared_u[j, , drop = FALSE])
     outer(shared, own, "+") + cross[i, , drop = FALSE] +
       cross[j, , drop = FALSE]
@@ -127,15 +141,18 @@ curve_moments <- function(model, people, height, curve, is_off) {
   value <- outer(
     c(height %*% curve$value), c(people$x %*% model$gain$value), "+"
   )
-  variance <- covariance(TRUE, TRUE)
+  variance <- between(TRUE, TRUE)
   value[is_off, ] <- variance[is_off, ] <- NA
-  moves <- if (!is.null(model$moves)) {
-    moves_of(model, by_u)[, c(row(value)), drop = FALSE] +
-      moves_of(model, by_x)[, c(col(value)), drop = FALSE]
-  }
-  list(
-    value = value, variance = variance, covariance = covariance, moves = moves
+  list(value = value, variance = variance, covariance = between)
+}
+
+# A row for each u and person.
+curve_gradient <- function(model, people, height, curve) {
+  places <- expand.grid(
+    u = seq_len(nrow(height)), person = seq_len(nrow(people$x))
   )
+  (height %*% curve$jacobian)[places$u, , drop = FALSE] +
+    (people$x %*% model$gain$jacobian)[places$person, , drop = FALSE]
 }
 
 # For each person, the c with P(max |t| > c) <= 1 - level along the `path` of

@@ -33,8 +33,8 @@
 #'   as the policy would change them.
 #' @return A data frame with the columns `estimand`, `estimate`, `std.error`,
 #'   `conf.low` and `conf.high`, and the range of \eqn{u} in `u.low` and
-#'   `u.high`. `prte()` adds `moved`: the net share of the rows that the policy
-#'   moves into treatment within that range.
+#'   `u.high`, and the `p.value` of no effect. `prte()` adds `moved`: the net
+#'   share of the rows that the policy moves into treatment within that range.
 #' @references
 #' Carneiro, P., Heckman, J. J. and Vytlacil, E. (2010). Evaluating marginal
 #' policy changes and the average effect of treatment for individuals at the
@@ -51,18 +51,18 @@
 treatment_effects <- function(fit, support = NULL, level = 0.95) {
   model <- effect_model(fit)
   range <- effect_range(model, support)
-  critical <- for_clusters(normal_critical(level), fit)
+  interval <- interval_rule(model$fit, level)
   gains <- row_gains(model)
   effects <- if (is_known(gains, model$sample)) {
-    effects_on_all(model, range, observed_gains(model, gains), critical)
+    effects_on_all(model, range, observed_gains(model, gains), interval)
   } else {
-    effects_on_groups(model, range, gains, critical)
+    effects_on_groups(model, range, gains, interval)
   }
   is_marginal <- startsWith(estimands, "AMTE")
   ends <- unname(rbind(range, score_range(model)))[1L + is_marginal, ]
   list2DF(c(
-    list(estimand = estimands), effects,
-    list(u.low = ends[, 1L], u.high = ends[, 2L])
+    list(estimand = estimands), effects[names(effects) != "p.value"],
+    list(u.low = ends[, 1L], u.high = ends[, 2L]), effects["p.value"]
   ))
 }
 
@@ -70,20 +70,22 @@ estimands <- c(
   "ATE", "ATT", "ATU", "AMTE_index", "AMTE_additive", "AMTE_proportional"
 )
 
-effects_on_all <- function(model, range, gains, critical) {
+effects_on_all <- function(model, range, gains, interval) {
   if (is.null(model$curve)) {
     ratios <- effect_ratios(model, fit_data(model$fit), range)
-    return(estimate_columns(average_ratios(model, ratios), NULL, critical))
+    return(
+      estimate_columns(average_ratios(model, ratios), NULL, interval, TRUE)
+    )
   }
   state <- score_state(model, fit_data(model$fit), gains)
   rules <- c(average_rules(model, state, range), marginal_rules(model, state))
   effects <- average_effects(model, list(with_rules(state, rules)), gains)
-  estimate_columns(effects$plain, effects$corrected, critical)
+  estimate_columns(effects$plain, effects$corrected, interval, TRUE)
 }
 
 # If some gains are unknown, the treated or the untreated may still have all of
 # theirs. Their own rows then give their effect, each over its range of u.
-effects_on_groups <- function(model, range, gains, critical) {
+effects_on_groups <- function(model, range, gains, interval) {
   whole <- model$sample
   groups <- lapply(
     c(ATT = selected, ATU = unselected),
@@ -102,7 +104,7 @@ effects_on_groups <- function(model, range, gains, critical) {
   } else {
     group_effect(model, range, observed_gains(model, gains), names(groups))
   }
-  columns <- estimate_columns(effect, NULL, critical)
+  columns <- estimate_columns(effect, NULL, interval, TRUE)
   lapply(columns, \(value) ifelse(estimands == names(groups), value, NA))
 }
 
@@ -119,7 +121,7 @@ group_effect <- function(model, range, gains, estimand) {
 prte <- function(fit, newdata, support = NULL, level = 0.95) {
   model <- effect_model(fit)
   range <- effect_range(model, support)
-  critical <- for_clusters(normal_critical(level), fit)
+  interval <- interval_rule(model$fit, level)
   gains <- observed_gains(model)
   policy <- policy_data(model, if (!missing(newdata)) newdata)
   effects <- if (is.null(model$curve)) {
@@ -128,12 +130,13 @@ prte <- function(fit, newdata, support = NULL, level = 0.95) {
     policy_effects(model, policy, range, gains)
   }
   check_moved(effects$share, range)
+  columns <- estimate_columns(effects$plain, effects$corrected, interval, TRUE)
   list2DF(c(
-    list(estimand = "PRTE"),
-    estimate_columns(effects$plain, effects$corrected, critical),
+    list(estimand = "PRTE"), columns[names(columns) != "p.value"],
     list(
       u.low = range[[1L]], u.high = range[[2L]], moved = unname(effects$share)
-    )
+    ),
+    columns["p.value"]
   ))
 }
 

@@ -13,7 +13,8 @@
 #'
 #' All complete rows are used, on the common support or not. Standard errors and
 #' first-stage F statistics are robust, clustered or bootstrapped as the fit's
-#' are. They take the score as a given instrument.
+#' are. They take the score as a given instrument. If the fit's scores leave out
+#' each row's own choice, so do the first stages with several instruments.
 #'
 #' @param fit A fit from [mte()].
 #' @param instruments The instruments to try one at a time: names, or a formula
@@ -34,7 +35,7 @@
 #' @export
 iv_estimates <- function(fit, instruments = NULL, level = 0.95) {
   check_fit(fit, "selfselect_mte", "mte()")
-  critical <- for_clusters(normal_critical(level), fit)
+  interval <- interval_rule(fit, level)
   labels <- instrument_labels(fit, instruments)
   stages <- c(list(NULL), lapply(labels, first_stage, fit = fit))
   varying <- take_columns(fit$sample$equations$outcome, varying_positions(fit))
@@ -53,7 +54,7 @@ iv_estimates <- function(fit, instruments = NULL, level = 0.95) {
       estimand = c("OLS", paste0("IV_", labels))[cases$stage],
       interactions = cases$interactions
     ),
-    estimate_columns(effects, NULL, critical),
+    estimate_columns(effects, NULL, interval),
     list(first_stage_f = vapply(stages, \(x) x$f %||% NA_real_, 1)[cases$stage])
   ))
 }
@@ -152,14 +153,35 @@ first_stage <- function(fit, label) {
     regression$coefficients[own], diag(length(own)),
     part_of(regression$covariance, own)
   )
+  fitted <- fitted_by(regression, both, sample)
+  leaves_out <- fit$controls$score$leaves_out
+  is_jackknifed <- length(own) > 1L && isTRUE(leaves_out)
+  if (is_jackknifed) {
+    fitted <- left_out_instrument(fit, both, fitted)
+    columns <- as_columns(fitted)
+  }
   list(
-    columns = columns, fitted = fitted_by(regression, both, sample),
+    columns = columns, fitted = fitted,
     f = if (length(own) > most_restrictions(fit)) {
       NA_real_
     } else {
       wald / length(own)
     }
   )
+}
+
+# The first stage's fit in each row from the other rows, with the controls taken
+# out first: the improved jackknife IV of Ackerberg and Devereux (2009).
+left_out_instrument <- function(fit, both, fitted) {
+  sample <- fit$sample
+  copies <- if (sample$weight_type == "sampling") sample$weights else 1
+  leverage <- copies * (
+    cpp_leverages(both, sample, machine()) -
+      cpp_leverages(control_columns(fit), sample, machine())
+  )
+  explained <- linear_score(fit)
+  own <- fitted - explained - leverage * (sample$regime - explained)
+  explained + own / pmax(1 - leverage, 0.05)
 }
 
 outcome_less_offset <- function(sample) {

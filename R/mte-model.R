@@ -28,11 +28,6 @@ effect_model <- function(fit) {
       is_local = fit$spec$is_local_iv
     )
   )
-  if (length(fit$sample$clusters) == 2L && !anyNA(model$covariance$meat)) {
-    # Two-way clustering can give a combination a negative variance.
-    model$covariance$meat <- clip_negative(model$covariance$meat)
-  }
-  model$moves <- replicate_moves(fit)
   model <- list2env(model)
   delayedAssign("sample", estimation_sample(model), assign.env = model)
   model
@@ -61,10 +56,6 @@ with_curve_parameters <- function(fit) {
     fit$coefficients <- c(fit$coefficients, curve$values)
   }
   fit
-}
-
-moves_of <- function(model, gradient) {
-  if (!is.null(model$moves)) tcrossprod(model$moves, gradient)
 }
 
 # The sample, with the clusters that its covariance allows for.
@@ -137,7 +128,8 @@ sampling_variances <- function(sample, quantities) {
   columns <- do.call(
     as_columns, lapply(unname(quantities), values_of, sample$size)
   )
-  diag(run_core(cpp_sum_covariance, sample, columns)$vcov)
+  sample$is_jackknifed <- FALSE
+  pmax(diag(run_core(cpp_sum_covariance, sample, columns)$vcov), 0)
 }
 
 variances_of_means <- function(deviations, sample) {

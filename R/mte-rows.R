@@ -112,7 +112,7 @@ average_ratios <- function(model, ratios) {
     \(ratio, own) weighted_sum(unname(ratio), c(1, -own)), ratios, value
   )
   list(
-    value = value, share = share, moves = moves_of(model, gradient),
+    value = value, share = share, gradient = gradient,
     variance = row_variances(gradient, model$covariance) +
       variances_of_means(surpluses, sample) / share^2
   )

@@ -10,15 +10,27 @@ gain_columns <- function(outcome, controls) {
 mte_layout <- function(sample, controls) {
   new_layout(
     parameter_table(cpp_fit_mte, sample, c(controls, sampling_weights = FALSE)),
-    sample$equations, c("selection", "outcome", "gain")
+    sample$equations,
+    c(
+      "selection", "score"[isTRUE(any(unlist(controls$score[1:2])))], "outcome",
+      "gain"
+    )
   )
 }
 
 fit_mte <- function(sample, controls, call, request = NULL) {
   spec <- new_spec(sample, controls$method, is_ml = controls$is_ml)
   if (!spec$is_ml) sample <- with_robust_errors(sample)
+  result <- run_mte(
+    sample, controls, request %||% covariance_request(sample, traces = NA)
+  )
+  if (!is.null(controls$score)) {
+    controls$score[c("bends", "leaves_out", "projection")] <- list(
+      result$bends, !is.null(result$left_out), result$projection
+    )
+    sample$extras$left_out <- result$left_out
+  }
   layout <- mte_layout(sample, controls)
-  result <- run_mte(sample, controls, request %||% covariance_request(sample))
   if (all(is.na(result$coefficients[instrument_columns(sample$equations)]))) {
     fail("not_identified", "The instruments are collinear with the regressors.")
   }
@@ -35,7 +47,9 @@ fit_mte <- function(sample, controls, call, request = NULL) {
     fields[c("bw", "bw_residual")] <- result[c("bw", "bw_residual")]
     fields$trimmed <- count_rows(sample, !on_support(fields))
   }
-  result$notes <- c(result$notes, describe_support(fields, spec))
+  result$notes <- c(
+    result$notes, describe_support(fields, spec), describe_score(controls$score)
+  )
   new_fit(
     result, sample, spec, layout, call,
     c("selfselect_mte", "selfselect_fit", "list"),
@@ -64,7 +78,6 @@ rerun.selfselect_mte <- function(fit, request) {
 without_curve <- function(result, layout) {
   own <- seq_along(layout$name)
   result$vcov <- result$vcov[own, own, drop = FALSE]
-  result$influence <- result$influence[own, , drop = FALSE]
   if (!is.null(result$sandwich)) {
     result$sandwich <- part_of(result$sandwich, own)
   }

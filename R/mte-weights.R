@@ -190,9 +190,9 @@ ols_weights <- function(model, gains) {
 }
 
 # The fit's model for the outcome in one state, less its overall mean, and 0 in
-# the other. It has no standard errors.
-state_fit <- function(fit, regime) {
-  sample <- fit$sample
+# the other. By default it has no standard errors.
+state_fit <- function(fit, regime, request = list(wanted = "model")) {
+  sample <- resampled_as(fit)
   outcome <- sample$equations$outcome
   outcome$response <- (sample$regime == regime) *
     (outcome_less_offset(sample) - outcome_centre(sample))
@@ -202,7 +202,7 @@ state_fit <- function(fit, regime) {
   controls$is_ml <- FALSE
   controls$varying <- seq_len(sum(outcome$assign > 0L))
   suppressWarnings(
-    fit_mte(sample, controls, NULL, list(wanted = "model")),
+    fit_mte(sample, controls, NULL, request),
     "selfselect_warning"
   )
 }

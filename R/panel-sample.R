@@ -15,7 +15,7 @@ panel_sample <- function(formulas, keys, data, options, model) {
   sample$equations$outcome$family <- "normal"
   sample$panel <- lapply(keys, `[`, c("label", "terms", "values", "names"))
   sample <- count_people(sample)
-  sample <- cluster_people(sample, model$method)
+  sample <- cluster_people(sample, model$method, options$small_sample)
   if (model$effects == "mundlak") sample$panel$means <- person_means(sample)
   has_periods <- model$method == "2step" && !is.null(keys$time)
   if (has_periods) sample$panel$intercepts <- period_intercepts(sample)
@@ -161,12 +161,16 @@ check_nested <- function(clusters, sample) {
   clusters
 }
 
-# A person's rows are never independent.
-cluster_people <- function(sample, method) {
+# A person's rows are never independent. Many people of equal weight need no
+# jackknife.
+cluster_people <- function(sample, method, small_sample) {
   check_nested(sample$clusters, sample)
+  check_survey_people(sample)
   if (sample$vcov == "robust" || sample$vcov == "model" && method == "2step") {
     sample$clusters <- person_clusters(sample)
     sample$vcov <- "cluster"
+    sample$is_jackknifed <- sample$is_jackknifed ||
+      small_sample == "jackknife" && sample$panel$repeated_people < 200
   }
   sample
 }

@@ -52,7 +52,8 @@ with_components <- function(layout, indexes) {
 index_prefixes <- function(indexes) {
   initials <- c(
     selection = "S", outcome = "O", gain = "G", initial = "I", growth = "G",
-    later = "L", structural = "C", structural_later = "CL", sigma = "sigma",
+    later = "L", structural = "C", structural_later = "CL", score = "P",
+    sigma = "sigma",
     rho = "rho"
   )
   paste0(initials[equation_stem(indexes)], equation_number(indexes), ":")
@@ -142,4 +143,3 @@ describe_bounds <- function(link, role) {
 has_only_fixed_dependence <- function(layout) {
   "dependence" %in% layout$role && length(level_positions(layout)) == 0L
 }
-

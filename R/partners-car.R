@@ -38,7 +38,7 @@ linearHypothesis.selfselect_fit <- function(model, hypothesis.matrix,
   )
   attr(table, "vcov")[] <- restrictions %*%
     tcrossprod(covariance_at(model, which(known)), restrictions)
-  with_statistics(table, statistic, error.df)
+  with_statistics(table, statistic, error.df, model)
 }
 
 check_no_white <- function(white.adjust = FALSE, ...) {

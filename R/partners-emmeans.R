@@ -10,7 +10,8 @@ one_equation <- function(fit, part) {
   }
   is_by_period <- names == "selection" &&
     !is.null(fit$sample$panel$periods$columns)
-  if (is.null(fit$layout$positions[[names]]) || is_by_period) {
+  is_mended <- names == "selection" && "score" %in% fit$layout$role
+  if (is.null(fit$layout$positions[[names]]) || is_by_period || is_mended) {
     fail("unsupported", "This equation has no single linear index.")
   }
   names

@@ -13,8 +13,14 @@ with_unique_names <- function(fit) {
 coeftest.selfselect_fit <- function(x, vcov. = NULL, df = NULL, ...,
                                     save = FALSE) {
   covariance <- unname(covariance_for(x, vcov., ...))
-  df <- df %||% test_df(x)
-  table <- lmtest::coeftest.default(with_unique_names(x), covariance, df)
+  table <- lmtest::coeftest.default(
+    with_unique_names(x), covariance, df %||% test_df(x)
+  )
+  if (is.null(df)) {
+    table[, 4L] <- coefficient_reach(
+      with_covariance(x, if (!is.null(vcov.)) covariance)
+    )$p
+  }
   structure(table, object = if (check_flag(save)) x)
 }
 
@@ -22,9 +28,16 @@ coeftest.selfselect_fit <- function(x, vcov. = NULL, df = NULL, ...,
 coefci.selfselect_fit <- function(x, parm = NULL, level = 0.95, vcov. = NULL,
                                   df = NULL, ...) {
   covariance <- unname(covariance_for(x, vcov., ...))
-  if (!is.null(parm)) parm <- locate_coefficients(x, parm)
-  df <- df %||% test_df(x)
-  lmtest::coefci.default(with_unique_names(x), parm, level, covariance, df)
+  limits <- lmtest::coefci.default(
+    with_unique_names(x), NULL, level, covariance, df %||% Inf
+  )
+  if (is.null(df)) {
+    own <- with_covariance(x, if (!is.null(vcov.)) covariance)
+    limits[] <- coefficient_reach(own, level)$limits
+  }
+  limits[
+    if (is.null(parm)) TRUE else locate_coefficients(x, parm), , drop = FALSE
+  ]
 }
 
 #' @exportS3Method lmtest::waldtest
@@ -32,7 +45,7 @@ waldtest.selfselect_fit <- function(object, ..., vcov = NULL,
                                     test = c("Chisq", "F"), name = NULL) {
   fits <- compared_fits(object, list(...), parent.frame())
   tests <- Map(function(a, b) {
-    if (free_parameters(a) > free_parameters(b)) {
+    if (model_size(a) > model_size(b)) {
       nested_test(b, with_covariance(a, vcov), FALSE) * c(1, -1)
     } else {
       nested_test(a, with_covariance(b, vcov), FALSE)
@@ -49,7 +62,7 @@ waldtest.selfselect_fit <- function(object, ..., vcov = NULL,
     fits, \(fit) paste((name %||% describe_model)(fit), collapse = " "), ""
   )
   structure(
-    with_statistics(table, vapply(tests, `[[`, 1, 1L), least),
+    with_statistics(table, vapply(tests, `[[`, 1, 1L), least, object),
     heading = c(
       "Wald test\n",
       paste0("Model ", seq_along(fits), ": ", models, collapse = "\n")
@@ -59,16 +72,18 @@ waldtest.selfselect_fit <- function(object, ..., vcov = NULL,
 }
 
 # A table of lmtest's or car's, with these Wald statistics after its first row.
-with_statistics <- function(table, statistics, residual_df) {
+with_statistics <- function(table, statistics, residual_df, fit) {
   df <- abs(table$Df[-1L])
   if (is.null(table[["F"]])) {
     table$Chisq[-1L] <- statistics
-    table[["Pr(>Chisq)"]][-1L] <- pchisq(statistics, df, lower.tail = FALSE)
+    table[["Pr(>Chisq)"]][-1L] <- joint_p(statistics, df, fit)
   } else {
     table[["F"]][-1L] <- statistics / df
-    table[["Pr(>F)"]][-1L] <- pf(
-      statistics / df, df, residual_df, lower.tail = FALSE
-    )
+    table[["Pr(>F)"]][-1L] <- if (allows_for_degrees(fit)) {
+      joint_p(statistics, df, fit)
+    } else {
+      pf(statistics / df, df, residual_df, lower.tail = FALSE)
+    }
   }
   table
 }
@@ -80,7 +95,7 @@ lrtest.selfselect_fit <- function(object, ..., name = NULL) {
   ours <- Filter(\(fit) inherits(fit, "selfselect_fit"), fits)
   lapply(ours, check_allows_lr)
   Map(function(a, b) {
-    pair <- list(a, b)[order(c(free_parameters(a), free_parameters(b)))]
+    pair <- list(a, b)[order(c(model_size(a), model_size(b)))]
     check_nested_errors(pair[[1L]], pair[[2L]])
     check_same_maximum(pair[[1L]], pair[[2L]])
   }, ours[-length(ours)], ours[-1L])

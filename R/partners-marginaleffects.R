@@ -123,10 +123,11 @@ get_predict.selfselect_fit <- function(model, newdata = NULL, type = NULL,
 sanitize_model_specific.selfselect_fit <- function(model, ...) {
   sample <- model$sample
   has_units <- length(sample$clusters) > 0L || !is.null(sample$panel) ||
-    sample$weight_type == "frequency"
+    sample$weight_type == "frequency" || !is.null(sample$design)
   if (has_units && is_resampled_by_marginaleffects()) {
     fail("cluster", c(
-      "inferences() resamples rows, which ignores clusters, people and",
+      "inferences() resamples rows, which ignores designs, clusters, people",
+      "and",
       "frequency weights. Use bootstrap_fit(), or `method = \"simulation\"`."
     ))
   }

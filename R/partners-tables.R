@@ -47,7 +47,7 @@ effect_rows <- function(fit, level = 0.95) {
     term = paste0(effects$estimand, ifelse(is_limited, range, "")),
     component = "effects",
     effects[c("estimate", "std.error")], statistic,
-    p.value = 2 * pt(-abs(statistic), test_df(fit)),
+    effects["p.value"],
     effects[c("conf.low", "conf.high")]
   )
 }

@@ -138,7 +138,9 @@ plot_mean_outcome <- function(fit, level = 0.95) {
   model <- effect_model(fit)
   p <- percentiles(fit$support)
   curve <- mean_outcome(model, p)
-  table <- data.frame(p, estimate_columns(curve, NULL, normal_critical(level)))
+  table <- data.frame(
+    p, estimate_columns(curve, NULL, interval_rule(fit, level))
+  )
   mass <- node_mass(model$sample, fit$scores, new_axis(range(p), length(p)))
   table$line <- lm.wfit(cbind(1, p), curve$value, mass)$fitted.values
   band_plot(table, ggplot2::aes(.data$p)) +

@@ -31,7 +31,7 @@
 #' @export
 robinson_curve <- function(fit, newdata = NULL, level = 0.95) {
   check_fit(fit, "selfselect_robinson", "robinson()")
-  critical <- for_clusters(normal_critical(level), fit)
+  interval <- interval_rule(fit, level)
   check_separate_curve(fit$sample$equations)
   sample <- observed_sample(fit$sample)
   points <- curve_points(fit, fit_data(fit, newdata))
@@ -49,7 +49,7 @@ robinson_curve <- function(fit, newdata = NULL, level = 0.95) {
   list2DF(c(
     if (is.null(newdata)) list(along = attr(points, "along")),
     as.data.frame(points),
-    estimate_columns(curves[[1L]], curves[[2L]], critical)
+    estimate_columns(curves[[1L]], curves[[2L]], interval)
   ))
 }
 

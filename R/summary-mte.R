@@ -9,15 +9,21 @@ model_tests.selfselect_mte <- function(fit) {
       fit,
       gain[fit$sample$equations$outcome$assign[fit$layout$column[gain]] > 0L]
     ),
-    "Excluded instruments (Wald)" = wald_test(fit, instrument_positions(fit))
+    "Excluded instruments (Wald)" = wald_test(fit, instrument_positions(fit)),
+    "Regressors missing from the choice" = missing_regressors_test(fit)
   )
 }
 
 # A flat curve has no smoothing bias, so the plain one serves.
 flat_curve_test <- function(model) {
   contrasts <- if (model$is_local) {
-    quarters <- axis_nodes(new_axis(model$support, 5L))
-    diff(model$basis(quarters)$area, differences = 2L)
+    t <- axis_nodes(new_axis(c(-1, 1), 41L))
+    # Legendre's slopes, tapered: these are K's terms of degree 2, 3 and 4.
+    weights <- (1 - t^2) * cbind(t, 5 * t^2 - 1, 7 * t^3 - 3 * t)
+    crossprod(
+      weights - outer(1 - t^2, colSums(weights) / sum(1 - t^2)),
+      model$basis(axis_nodes(new_axis(model$support, 41L)))$height
+    )
   } else {
     diag(length(model$curve$value))
   }
@@ -26,6 +32,13 @@ flat_curve_test <- function(model) {
       c(contrasts %*% model$curve$value), contrasts %*% model$curve$jacobian,
       model$covariance
     )
+    if (!is.null(model$fit$profile) && isTRUE(statistic > 0)) {
+      quantity <- c(model$curve["value"], gradient = list(model$curve$jacobian))
+      quantity$variance <- row_variances(quantity$gradient, model$covariance)
+      statistic <- profile_reach(
+        model$fit, quantity, 1, -quantity$value, TRUE
+      )$statistic^2
+    }
     c(statistic, nrow(contrasts))
   }
 }
@@ -34,7 +47,8 @@ flat_curve_test <- function(model) {
 summary_details.selfselect_mte <- function(fit) {
   titles <- c(
     selection = phrase("Propensity score (%s):", fit$spec$link),
-    outcome = "Outcome if untreated:", gain = "Gain from treatment:",
+    score = "Added to its index:", outcome = "Outcome if untreated:",
+    gain = "Gain from treatment:",
     curve = "Curve in u:", error = "Error terms:"
   )
   sections <- lapply(unique(fit$layout$component), function(name) {

@@ -4,14 +4,36 @@
 library(selfselect)
 options(selfselect.threads = 1)
 
+# The results of `run()`, in the samples that no estimator refuses.
+simulate_each <- function(samples, run) {
+  draws <- parallel::mclapply(seq_len(samples), function(seed) {
+    set.seed(seed)
+    tryCatch(suppressWarnings(run()), selfselect_error = \(e) NULL)
+  }, mc.cores = 2L)
+  stopifnot(!vapply(draws, inherits, NA, "try-error"))
+  Filter(Negate(is.null), draws)
+}
+
+# `run()` gives the p-value of a true null.
+size_study <- function(name, run, samples = 2000) {
+  p <- na.omit(unlist(simulate_each(samples, run)))
+  cat(
+    sprintf(
+      "| %s | %d | 1 | | Rejects %.1f |\n", name, length(p),
+      100 * mean(p < 0.05)
+    )
+  )
+}
+
 # `run()` simulates one sample, and returns a data frame with `estimate`,
 # `conf.low` and `conf.high` for each entry of `truth`; NA entries are skipped.
 study <- function(name, truth, run, samples = 2000) {
-  draws <- parallel::mclapply(seq_len(samples), function(seed) {
-    set.seed(seed)
-    as.matrix(suppressWarnings(run())[c("estimate", "conf.low", "conf.high")])
-  }, mc.cores = 2L)
-  stopifnot(vapply(draws, is.matrix, NA))
+  draws <- simulate_each(samples, function() {
+    as.matrix(run()[c("estimate", "conf.low", "conf.high")])
+  })
+  # A fit on a boundary warns, and has no intervals.
+  draws <- Filter(\(x) !all(is.na(x[, 2L])), draws)
+  samples <- length(draws)
   draws <- simplify2array(draws)[!is.na(truth), , , drop = FALSE]
   truth <- truth[!is.na(truth)]
   part <- function(j) matrix(draws[, j, ], length(truth))

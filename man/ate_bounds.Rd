@@ -4,18 +4,21 @@
 \alias{ate_bounds}
 \title{Bounds on the average treatment effect under limited support}
 \usage{
-ate_bounds(fit, outcome_range = NULL)
+ate_bounds(fit, outcome_range = NULL, level = 0.95)
 }
 \arguments{
 \item{fit}{A fit from \code{\link[=mte]{mte()}}.}
 
 \item{outcome_range}{The least and greatest values that the outcome can take.
 The default is the range observed.}
+
+\item{level}{The confidence level.}
 }
 \value{
-A data frame with one row: the estimated bounds \code{lower} and \code{upper},
-which are not confidence limits, and the common support in \code{u.low} and
-\code{u.high}.
+A data frame with one row: the estimated bounds \code{lower} and \code{upper};
+the common support in \code{u.low} and \code{u.high}; and \code{conf.low} and \code{conf.high},
+which hold the true effect with at least that probability, wherever it lies
+between the bounds (Imbens and Manski 2004).
 }
 \description{
 If scores run only from \eqn{a} to \eqn{b}, people with \eqn{u > b} are never
@@ -39,4 +42,7 @@ ate_bounds(fit, outcome_range = c(0, 6))
 Heckman, J. J. and Vytlacil, E. J. (2001). Instrumental variables, selection
 models, and tight bounds on the average treatment effect. In \emph{Econometric
 Evaluation of Labour Market Policies}, 1-15. Physica.
+
+Imbens, G. W. and Manski, C. F. (2004). Confidence intervals for partially
+identified parameters. \emph{Econometrica}, 72, 1845-1857.
 }

@@ -21,6 +21,7 @@ binaryChoice(
   weight_type = c("sampling", "frequency"),
   vcov = c("model", "robust"),
   cluster = NULL,
+  small_sample = c("jackknife", "stata"),
   cdfLower = NULL,
   cdfUpper = NULL,
   logCdfLower = NULL,
@@ -36,8 +37,8 @@ probit(formula, data = NULL, ...)
 \item{formula}{A formula whose response takes two values. The higher value,
 the later level of a factor, or the alphabetically later text counts as 1.}
 
-\item{data}{A data frame. Variables not in it are taken from the formula's
-environment.}
+\item{data}{A data frame, or a \link[=selfselect-inference]{survey design}.
+Variables not in it are taken from the formula's environment.}
 
 \item{weights, subset}{As in \code{\link[=lm]{lm()}}: bare column names work, and \code{data} is
 searched first.}
@@ -62,8 +63,11 @@ errors. Frequency weights equal repeated rows in every figure.}
 \item{vcov}{\code{"model"}, or \code{"robust"} for the sandwich estimator with the
 factor \eqn{n / (n - 1)}.}
 
-\item{cluster}{\code{~ g} for standard errors clustered by \code{g}, with the factor
-\eqn{G / (G - 1)}; \code{~ g + h} for two ways.}
+\item{cluster}{\code{~ g} for standard errors clustered by \code{g}; \code{~ g + h} for two
+ways.}
+
+\item{small_sample}{The covariance for clusters or sampling weights: the
+\code{"jackknife"}, or Stata's sandwich. See \link{selfselect-inference}.}
 
 \item{cdfLower}{sampleSelection's way to give the link: \code{pnorm}, \code{plogis}, or
 a function equal to one of them.}

@@ -11,8 +11,9 @@ diagnostics(fit)
 }
 \value{
 A data frame with the columns \code{test}, \code{statistic}, \code{df} and
-\code{p.value}. Tests are chi-squared unless marked \code{(z)}; those, and checks,
-have no \code{df} or \code{p.value}.
+\code{p.value}. Statistics are chi-squared unless marked \code{(z)}; those, and
+checks, have no \code{df} or \code{p.value}. With clusters or weights, p-values allow
+for their degrees of freedom.
 }
 \description{
 For a selection model:
@@ -20,9 +21,11 @@ For a selection model:
 \details{
 \itemize{
 \item \strong{No selection (Wald)} tests \eqn{\rho = 0}: on the Mills ratio's
-coefficient in two steps, and on \eqn{\mathrm{atanh}\,\rho} for ML.
+coefficient in two steps, and on \eqn{\mathrm{atanh}\,\rho} for ML. It is
+left out where the likelihood is far from quadratic.
 \item \strong{No selection (LR)} tests it by the likelihood ratio, if the fit has
-model-based errors.
+model-based errors. With others, a \strong{rescaled} ratio takes the place of
+any missing Wald test; see \link{selfselect-inference}.
 \item Both are marked \strong{one-sided}, and have the p-value for that, if
 independence is at the end of the copula's range. They are left out if
 \code{rho} is fixed, or is a formula under such a copula.
@@ -34,6 +37,8 @@ variable absent from the outcome equation.
 \item \strong{Mills ratio R-squared} is the share of the Mills ratio that the
 outcome's regressors explain. Near 1, little is left to identify
 \eqn{\rho}.
+\item \strong{Link} is a score test of the choice equation's form, against skewness
+and heavy tails in its error. An omitted square also rejects it.
 }
 
 A model with one equation has the Wald test of its slopes, and a binary

@@ -19,8 +19,8 @@ selected. \code{summary()} prints which.}
 
 \item{outcome, outcome1, outcome2}{Formulas for the outcomes.}
 
-\item{data}{A data frame. Variables not in it are taken from the formula's
-environment.}
+\item{data}{A data frame, or a \link[=selfselect-inference]{survey design}.
+Variables not in it are taken from the formula's environment.}
 
 \item{weights}{Sampling weights, as in \code{\link[=selection]{selection()}}.}
 

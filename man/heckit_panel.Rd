@@ -23,6 +23,7 @@ heckit_panel(
   weight_type = c("sampling", "frequency"),
   vcov = c("model", "robust"),
   cluster = NULL,
+  small_sample = c("jackknife", "stata"),
   maximum = c("auto", "highest")
 )
 }
@@ -33,8 +34,8 @@ selected. \code{summary()} prints which.}
 
 \item{outcome}{A formula for the outcome.}
 
-\item{data}{A data frame. Variables not in it are taken from the formula's
-environment.}
+\item{data}{A data frame, or a \link[=selfselect-inference]{survey design}.
+Variables not in it are taken from the formula's environment.}
 
 \item{id, time}{The person and the period, as in \code{~ person} and \code{~ year}. Only
 the two-step estimator uses the period.}
@@ -67,6 +68,9 @@ errors. Frequency weights equal repeated rows in every figure.}
 \item{vcov}{\code{"model"}, or \code{"robust"} for errors clustered by person.}
 
 \item{cluster}{\code{~ g} or \code{~ g + h}. Each person must lie in one cluster.}
+
+\item{small_sample}{The covariance for clusters or sampling weights: the
+\code{"jackknife"}, or Stata's sandwich. See \link{selfselect-inference}.}
 
 \item{maximum}{Which maximum of a likelihood to return: \code{"auto"},
 \code{"highest"}, or the value of each \eqn{\rho} to be nearest to. See

@@ -35,7 +35,8 @@ further instruments, and the estimate is the effect at their means.
 
 All complete rows are used, on the common support or not. Standard errors and
 first-stage F statistics are robust, clustered or bootstrapped as the fit's
-are. They take the score as a given instrument.
+are. They take the score as a given instrument. If the fit's scores leave out
+each row's own choice, so do the first stages with several instruments.
 }
 \examples{
 fit <- mte(

@@ -9,7 +9,7 @@ mte(
   outcome,
   data = NULL,
   method = c("liv", "normal", "polynomial", "spline"),
-  link = c("probit", "logit"),
+  link = NULL,
   bw = NULL,
   bw_residual = NULL,
   degree = 2,
@@ -23,7 +23,9 @@ mte(
   weight_type = c("sampling", "frequency"),
   vcov = c("model", "robust"),
   cluster = NULL,
-  maximum = c("auto", "highest")
+  small_sample = c("jackknife", "stata"),
+  maximum = c("auto", "highest"),
+  leave_out = NULL
 )
 }
 \arguments{
@@ -32,12 +34,13 @@ needs at least one instrument: a variable that \code{outcome} leaves out.}
 
 \item{outcome}{A formula for the outcome, without the treatment.}
 
-\item{data}{A data frame. Variables not in it are taken from the formula's
-environment.}
+\item{data}{A data frame, or a \link[=selfselect-inference]{survey design}.
+Variables not in it are taken from the formula's environment.}
 
 \item{method}{The shape of the curve; see Details.}
 
-\item{link}{The model of the propensity score.}
+\item{link}{The model of the propensity score: \code{"flexible"}, \code{"probit"} or
+\code{"logit"}. \code{NULL} is a probit for the normal model, and otherwise flexible.}
 
 \item{bw, bw_residual}{For local IV, the bandwidths for the curve and for the
 residuals: standard deviations of the kernel, on the scale of \eqn{P}.
@@ -54,9 +57,9 @@ both states. \code{~ .} means all.}
 \item{knots}{For a spline, the number of knots, which are put at quantiles of
 the score; or their places between 0 and 1.}
 
-\item{estimator}{For the normal model, \code{"ml"} or \code{"2step"}. The default is
-\code{"ml"} where it applies: with the probit link, a continuous outcome and
-nothing \code{restricted}.}
+\item{estimator}{For the normal model: \code{"2step"}, the default, or \code{"ml"},
+which is more precise but fails if the outcome is at all skewed. It needs
+the probit link, a continuous outcome and nothing \code{restricted}.}
 
 \item{weights, subset}{As in \code{\link[=lm]{lm()}}: bare column names work, and \code{data} is
 searched first.}
@@ -69,12 +72,18 @@ errors. Frequency weights equal repeated rows in every figure.}
 \item{vcov}{\code{"model"}, or \code{"robust"} for the sandwich estimator with the
 factor \eqn{n / (n - 1)}.}
 
-\item{cluster}{\code{~ g} for standard errors clustered by \code{g}, with the factor
-\eqn{G / (G - 1)}; \code{~ g + h} for two ways.}
+\item{cluster}{\code{~ g} for standard errors clustered by \code{g}; \code{~ g + h} for two
+ways.}
+
+\item{small_sample}{The covariance for clusters or sampling weights: the
+\code{"jackknife"}, or Stata's sandwich. See \link{selfselect-inference}.}
 
 \item{maximum}{Which maximum of a likelihood to return: \code{"auto"},
 \code{"highest"}, or the value of each \eqn{\rho} to be nearest to. See
 "Several maxima" in \code{\link[=selection]{selection()}}.}
+
+\item{leave_out}{Whether each row's score leaves out its own choice. \code{NULL}
+decides from the instruments.}
 }
 \value{
 A fit with the methods in \link{selfselect-methods}. \code{coef()} has the
@@ -111,14 +120,36 @@ other methods use all rows, and their \eqn{k} has mean zero.
 
 Standard errors are analytic, and account for the estimated propensity
 score. Except for maximum likelihood they are robust whatever \code{vcov} says,
-since the model's errors are heteroskedastic. With \eqn{G} clusters,
-intervals use the t distribution on \eqn{G - 1} degrees of freedom.
+since the model's errors are heteroskedastic.
 }
+\section{The propensity score}{
+
+A wrong link distorts the whole curve. So the \code{"flexible"} link is a probit
+unless the \code{Link} test of \code{\link[=diagnostics]{diagnostics()}} rejects that at 1\%. A second probit
+then adds five powers of the first's score to its index.
+
+With many instruments, such as dummies for judges, a row's own choice shows
+in its score, which pulls the effects toward least squares. So with five or
+more instruments and a first-stage F below 100, each row's score leaves its
+own choice out, and \code{\link[=iv_estimates]{iv_estimates()}} is jackknife IV. In both cases the
+second probit's coefficients have the prefix \verb{P:}.
+}
+
+\section{What identifies the curve}{
+
+The regressors move the score too, but that tells of the curve only if the
+outcome is exactly linear in them. So local IV is refused if the instruments
+take fewer than 10 values together, or if they give under a quarter of the
+score's variation and the outcome is found to bend in the regressors. A
+polynomial or a spline then draws a warning. So does a regressor of the
+outcome that predicts the choice but is missing from its equation.
+}
+
 \section{Bandwidths}{
 
-By default \code{bw} is 0.8 times the value that minimises the curve's estimated
-mean squared error over the central scores, and so shrinks as the sample
-grows. \code{bw_residual} is \eqn{0.4\,\mathrm{sd}(P)\,n^{-1/4}}, which
+By default \code{bw} is \eqn{0.37\,n^{-1/7}} times the width of the support, or
+less if the curve has bends that stand clear of the noise.
+\code{bw_residual} is \eqn{0.4\,\mathrm{sd}(P)\,n^{-1/4}}, which
 undersmooths to keep bias out of the slopes. Where scores are too sparse for
 a local fit, its window widens.
 
@@ -147,8 +178,8 @@ Local IV predicts \code{NA} for a factor level that no row on the support has.
 \code{\link[=bootstrap_fit]{bootstrap_fit()}} repeats every step, but holds the bandwidths and knots.
 
 \code{\link[=diagnostics]{diagnostics()}} tests that the MTE is flat in \eqn{u}, which makes
-\eqn{E(y | x, P)} linear in \eqn{P} (for local IV, that it has the same mean
-on each quarter of the support); that it is the same for all \eqn{x}; and
+\eqn{E(y | x, P)} linear in \eqn{P} (for local IV, that it has no linear,
+quadratic or cubic trend); that it is the same for all \eqn{x}; and
 that the instruments do not matter.
 }
 

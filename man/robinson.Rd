@@ -18,15 +18,16 @@ robinson(
   na.action = getOption("na.action"),
   weight_type = c("sampling", "frequency"),
   vcov = c("model", "robust"),
-  cluster = NULL
+  cluster = NULL,
+  small_sample = c("jackknife", "stata")
 )
 }
 \arguments{
 \item{formula}{\code{y ~ x1 + x2 | z1 + z2}: the linear terms, then the numeric
 variables of the curve.}
 
-\item{data}{A data frame. Variables not in it are taken from the formula's
-environment.}
+\item{data}{A data frame, or a \link[=selfselect-inference]{survey design}.
+Variables not in it are taken from the formula's environment.}
 
 \item{bw}{The bandwidth for the residuals: one number, or one for each
 variable of the curve. \code{NULL} chooses it from the data.}
@@ -53,8 +54,11 @@ errors. Frequency weights equal repeated rows in every figure.}
 \item{vcov}{\code{"model"}, or \code{"robust"} for the sandwich estimator with the
 factor \eqn{n / (n - 1)}.}
 
-\item{cluster}{\code{~ g} for standard errors clustered by \code{g}, with the factor
-\eqn{G / (G - 1)}; \code{~ g + h} for two ways.}
+\item{cluster}{\code{~ g} for standard errors clustered by \code{g}; \code{~ g + h} for two
+ways.}
+
+\item{small_sample}{The covariance for clusters or sampling weights: the
+\code{"jackknife"}, or Stata's sandwich. See \link{selfselect-inference}.}
 }
 \value{
 A fit with the methods in \link{selfselect-methods}, and those of
@@ -85,7 +89,9 @@ A bandwidth is the standard deviation of the Gaussian kernel, or the
 half-width of Epanechnikov's. By default, that of the residuals is a
 multiple of \eqn{\mathrm{sd}(z)\,n^{-1/(3 + d)}} for \eqn{d} variables. This
 undersmooths, which keeps bias out of \eqn{\beta}. That of the curve
-minimises Mallows's \eqn{C_p}, and replaces the first if it is smaller.
+minimises Mallows's \eqn{C_p}, and replaces the first if it is smaller. With
+three variables that is not enough, so by default the residuals are smoothed
+a second time (twicing).
 
 No one bandwidth suits a variable such as wealth, whose rows crowd into a
 small part of its range. So unless a bandwidth is given, a variable whose

@@ -29,6 +29,7 @@ selection(
   weight_type = c("sampling", "frequency"),
   vcov = c("model", "robust"),
   cluster = NULL,
+  small_sample = c("jackknife", "stata"),
   maximum = c("auto", "highest"),
   copula = NULL,
   sigma = NULL,
@@ -44,8 +45,8 @@ selected. \code{summary()} prints which.}
 
 \item{outcome}{A formula for the outcome, or a list of two.}
 
-\item{data}{A data frame. Variables not in it are taken from the formula's
-environment.}
+\item{data}{A data frame, or a \link[=selfselect-inference]{survey design}.
+Variables not in it are taken from the formula's environment.}
 
 \item{weights, subset}{As in \code{\link[=lm]{lm()}}: bare column names work, and \code{data} is
 searched first.}
@@ -85,8 +86,11 @@ errors. Frequency weights equal repeated rows in every figure.}
 \item{vcov}{\code{"model"}, or \code{"robust"} for the sandwich estimator with the
 factor \eqn{n / (n - 1)}.}
 
-\item{cluster}{\code{~ g} for standard errors clustered by \code{g}, with the factor
-\eqn{G / (G - 1)}; \code{~ g + h} for two ways.}
+\item{cluster}{\code{~ g} for standard errors clustered by \code{g}; \code{~ g + h} for two
+ways.}
+
+\item{small_sample}{The covariance for clusters or sampling weights: the
+\code{"jackknife"}, or Stata's sandwich. See \link{selfselect-inference}.}
 
 \item{maximum}{Which maximum of a likelihood to return: \code{"auto"},
 \code{"highest"}, or the value of each \eqn{\rho} to be nearest to. See

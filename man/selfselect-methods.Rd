@@ -33,7 +33,15 @@
 
 \method{vcov}{selfselect_fit}(object, part = "full", prefix = FALSE, complete = TRUE, ...)
 
-\method{confint}{selfselect_fit}(object, parm, level = 0.95, part = "full", prefix = FALSE, ...)
+\method{confint}{selfselect_fit}(
+  object,
+  parm,
+  level = 0.95,
+  part = "full",
+  prefix = FALSE,
+  method = c("auto", "profile", "wald"),
+  ...
+)
 
 \method{nobs}{selfselect_fit}(object, ...)
 
@@ -64,6 +72,9 @@ equations needs its prefix.}
 
 \item{level}{The confidence level.}
 
+\item{method}{\code{"profile"} likelihood, \code{"wald"} intervals from the standard
+errors, or \code{"auto"}: those that every table of the fit shows.}
+
 \item{formula.}{A change to the outcome's formula; see \code{\link[=update.formula]{update.formula()}}.}
 
 \item{evaluate}{Whether to fit the updated call, or only return it.}
@@ -77,10 +88,7 @@ Besides these, every fit has \link[=predict.selfselect_fit]{predict()},
 \code{\link[=diagnostics]{diagnostics()}}.
 }
 \details{
-\code{confint()} uses normal quantiles or, with \eqn{G} clusters, those of
-\eqn{t_{G - 1}}. Intervals for \eqn{\sigma} and \eqn{\rho}
-are formed for \eqn{\log\sigma} and \eqn{\mathrm{atanh}\,\rho} and mapped
-back, as in Stata, so that they stay in range. After \code{\link[=bootstrap_fit]{bootstrap_fit()}}, all
+\link{selfselect-inference} explains \code{confint()}. After \code{\link[=bootstrap_fit]{bootstrap_fit()}}, all
 intervals are percentiles.
 
 \code{sigma()} is the standard deviation of each outcome's error, and \code{deviance()}

@@ -31,8 +31,8 @@ coefficients, which \code{coef()} extracts.
 \description{
 The layout and fields are sampleSelection's, followed by the main
 \code{\link[=diagnostics]{diagnostics()}} and any notes on the fit. As there, p-values come from the t
-distribution with the residual degrees of freedom; with \eqn{G} clusters,
-those are \eqn{G - 1}.
+distribution with the residual degrees of freedom, unless clusters, weights
+or a weak instrument call for another; see \link{selfselect-inference}.
 }
 \examples{
 fit <- heckit(inlf ~ educ + age + kidslt6, lwage ~ educ + exper, mroz)

@@ -11,8 +11,8 @@ treatReg(selection, outcome, data = NULL, mfs = TRUE, mfo = TRUE, ...)
 
 \item{outcome}{A formula for the outcome, with the treatment among its terms.}
 
-\item{data}{A data frame. Variables not in it are taken from the formula's
-environment.}
+\item{data}{A data frame, or a \link[=selfselect-inference]{survey design}.
+Variables not in it are taken from the formula's environment.}
 
 \item{mfs, mfo}{Accepted as in sampleSelection; see \code{\link[=selection]{selection()}}.}
 

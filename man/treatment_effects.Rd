@@ -27,8 +27,8 @@ as the policy would change them.}
 \value{
 A data frame with the columns \code{estimand}, \code{estimate}, \code{std.error},
 \code{conf.low} and \code{conf.high}, and the range of \eqn{u} in \code{u.low} and
-\code{u.high}. \code{prte()} adds \code{moved}: the net share of the rows that the policy
-moves into treatment within that range.
+\code{u.high}, and the \code{p.value} of no effect. \code{prte()} adds \code{moved}: the net
+share of the rows that the policy moves into treatment within that range.
 }
 \description{
 Each effect is a weighted mean of the MTE, over the estimation rows and over

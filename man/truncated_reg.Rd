@@ -17,7 +17,8 @@ truncated_reg(
   ...,
   weight_type = c("sampling", "frequency"),
   vcov = c("model", "robust"),
-  cluster = NULL
+  cluster = NULL,
+  small_sample = c("jackknife", "stata")
 )
 
 censored_reg(
@@ -32,14 +33,15 @@ censored_reg(
   ...,
   weight_type = c("sampling", "frequency"),
   vcov = c("model", "robust"),
-  cluster = NULL
+  cluster = NULL,
+  small_sample = c("jackknife", "stata")
 )
 }
 \arguments{
 \item{formula}{A formula for the outcome.}
 
-\item{data}{A data frame. Variables not in it are taken from the formula's
-environment.}
+\item{data}{A data frame, or a \link[=selfselect-inference]{survey design}.
+Variables not in it are taken from the formula's environment.}
 
 \item{left, right}{The limits: a number, or one for each row. Bare column
 names work.}
@@ -59,8 +61,11 @@ errors. Frequency weights equal repeated rows in every figure.}
 \item{vcov}{\code{"model"}, or \code{"robust"} for the sandwich estimator with the
 factor \eqn{n / (n - 1)}.}
 
-\item{cluster}{\code{~ g} for standard errors clustered by \code{g}, with the factor
-\eqn{G / (G - 1)}; \code{~ g + h} for two ways.}
+\item{cluster}{\code{~ g} for standard errors clustered by \code{g}; \code{~ g + h} for two
+ways.}
+
+\item{small_sample}{The covariance for clusters or sampling weights: the
+\code{"jackknife"}, or Stata's sandwich. See \link{selfselect-inference}.}
 }
 \value{
 A fit with the methods in \link{selfselect-methods}. The last coefficient

@@ -18,7 +18,8 @@ willis_rosen(
   na.action = getOption("na.action"),
   weight_type = c("sampling", "frequency"),
   vcov = c("model", "robust"),
-  cluster = NULL
+  cluster = NULL,
+  small_sample = c("jackknife", "stata")
 )
 }
 \arguments{
@@ -28,8 +29,8 @@ discount rate. The higher value means more schooling.}
 \item{initial, growth}{Formulas for log initial earnings and their growth per
 year, each as observed at the level that was chosen.}
 
-\item{data}{A data frame. Variables not in it are taken from the formula's
-environment.}
+\item{data}{A data frame, or a \link[=selfselect-inference]{survey design}.
+Variables not in it are taken from the formula's environment.}
 
 \item{later}{A formula for log earnings at a later date, for a second
 structural probit.}
@@ -50,8 +51,11 @@ errors. Frequency weights equal repeated rows in every figure.}
 
 \item{vcov}{\code{"model"} or \code{"robust"}, which here are the same.}
 
-\item{cluster}{\code{~ g} for standard errors clustered by \code{g}, with the factor
-\eqn{G / (G - 1)}; \code{~ g + h} for two ways.}
+\item{cluster}{\code{~ g} for standard errors clustered by \code{g}; \code{~ g + h} for two
+ways.}
+
+\item{small_sample}{The covariance for clusters or sampling weights: the
+\code{"jackknife"}, or Stata's sandwich. See \link{selfselect-inference}.}
 }
 \value{
 A fit with the methods in \link{selfselect-methods}. \code{predict()} has a

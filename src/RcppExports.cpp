@@ -143,6 +143,44 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_profile_reach
+Rcpp::NumericMatrix cpp_profile_reach(const Rcpp::List& traces, const Rcpp::NumericVector& variances, const Rcpp::NumericVector& critical, const Rcpp::NumericVector& gaps);
+RcppExport SEXP _selfselect_cpp_profile_reach(SEXP tracesSEXP, SEXP variancesSEXP, SEXP criticalSEXP, SEXP gapsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type traces(tracesSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::NumericVector& >::type variances(variancesSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::NumericVector& >::type critical(criticalSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::NumericVector& >::type gaps(gapsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_profile_reach(traces, variances, critical, gaps));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_add_columns
+Rcpp::List cpp_add_columns(const Rcpp::List& sample, const Rcpp::List& controls, const Rcpp::List& request, const Rcpp::List& machine);
+RcppExport SEXP _selfselect_cpp_add_columns(SEXP sampleSEXP, SEXP controlsSEXP, SEXP requestSEXP, SEXP machineSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type sample(sampleSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type controls(controlsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type request(requestSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type machine(machineSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_add_columns(sample, controls, request, machine));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_leverages
+Rcpp::NumericVector cpp_leverages(const Rcpp::List& columns, const Rcpp::List& sample, const Rcpp::List& machine);
+RcppExport SEXP _selfselect_cpp_leverages(SEXP columnsSEXP, SEXP sampleSEXP, SEXP machineSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type columns(columnsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type sample(sampleSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type machine(machineSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_leverages(columns, sample, machine));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_kernels
 Rcpp::List cpp_kernels(const Rcpp::List& machine);
 RcppExport SEXP _selfselect_cpp_kernels(SEXP machineSEXP) {
@@ -463,6 +501,9 @@ static const R_CallMethodDef CallEntries[] = {
     {"_selfselect_cpp_null_space", (DL_FUNC) &_selfselect_cpp_null_space, 3},
     {"_selfselect_cpp_tally_groups", (DL_FUNC) &_selfselect_cpp_tally_groups, 4},
     {"_selfselect_cpp_group_means", (DL_FUNC) &_selfselect_cpp_group_means, 4},
+    {"_selfselect_cpp_profile_reach", (DL_FUNC) &_selfselect_cpp_profile_reach, 4},
+    {"_selfselect_cpp_add_columns", (DL_FUNC) &_selfselect_cpp_add_columns, 4},
+    {"_selfselect_cpp_leverages", (DL_FUNC) &_selfselect_cpp_leverages, 3},
     {"_selfselect_cpp_kernels", (DL_FUNC) &_selfselect_cpp_kernels, 1},
     {"_selfselect_cpp_run_kernel", (DL_FUNC) &_selfselect_cpp_run_kernel, 4},
     {"_selfselect_cpp_fit_panel_ml", (DL_FUNC) &_selfselect_cpp_fit_panel_ml, 4},

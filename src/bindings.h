@@ -51,6 +51,7 @@ Rcpp::NumericVector wrap(const Vector& values);
 Rcpp::NumericMatrix wrap(const Matrix& values);
 Rcpp::List wrap(const std::vector<Mode>& modes, Index chosen);
 Rcpp::List wrap(const ParameterTable& table);
+Rcpp::List wrap(const std::vector<Trace>& traces);
 // Adds the modes of a likelihood, if there are any.
 void add_modes(const SelectionMl& fit, const Executor& executor,
                Rcpp::List& result);

@@ -176,9 +176,19 @@ bool wants(const Rcpp::List& request, const std::string& what) {
   return Rcpp::as<std::string>(request["wanted"]) == what;
 }
 
+// `traces` is TRUE for always, NA for where they matter, and absent for never.
 Controls as_controls(const Rcpp::List& controls, const Rcpp::List& request) {
-  return {as_vector(controls["start"]), Rcpp::as<int>(controls["iterlim"]),
-          wants(request, "bootstrap")};
+  Controls given{as_vector(controls["start"]),
+                 Rcpp::as<int>(controls["iterlim"]),
+                 wants(request, "bootstrap")};
+  SEXP traces = optional(request, "traces");
+  if (Rf_isNull(traces) == FALSE) {
+    given.tracing =
+        Rf_asLogical(traces) == TRUE ? Tracing::kAlways : Tracing::kIfCurved;
+  }
+  given.sampling_weights =
+      Rf_asLogical(optional(request, "sampling_weights")) == TRUE;
+  return given;
 }
 
 Search as_search(const Rcpp::List& controls) {
@@ -227,10 +237,24 @@ Rcpp::List wrap(const std::vector<Mode>& modes, Index chosen) {
       Named("chosen") = static_cast<int>(chosen) + 1);
 }
 
+Rcpp::List wrap(const std::vector<Trace>& traces) {
+  Rcpp::List wrapped;
+  for (const Trace& trace : traces) {
+    Matrix points(length(trace.points), trace.tangent.size());
+    for (Index k = 0; k < points.rows(); ++k) points.row(k) = trace.points[k];
+    wrapped.push_back(
+        Rcpp::List::create(Rcpp::Named("points") = wrap(points),
+                           Rcpp::Named("roots") = trace.roots,
+                           Rcpp::Named("tangent") = wrap(trace.tangent)));
+  }
+  return wrapped;
+}
+
 void add_modes(const SelectionMl& fit, const Executor& /*executor*/,
                Rcpp::List& result) {
   if (fit.modes.empty()) return;
   result["modes"] = wrap(fit.modes, fit.chosen);
+  result["traces"] = wrap(fit.traces);
   result["is_exhaustive"] = fit.is_exhaustive;
   result["independent_log_likelihood"] = fit.independent_log_likelihood;
 }
@@ -239,9 +263,9 @@ Rcpp::List wrap(const ParameterTable& table) {
   using Rcpp::Named;
   // In the order of the enumerations.
   constexpr const char* kRoles[] = {
-      "location",          "scale",      "dependence",
-      "control",           "curve",      "effect_scale",
-      "effect_dependence", "covariance", "restated"};
+      "location",   "scale",   "dependence",   "control",
+      "curve",      "score",   "effect_scale", "effect_dependence",
+      "covariance", "restated"};
   constexpr const char* kStandings[] = {"free", "fixed", "implied"};
   const Index size = length(table.rows);
   Rcpp::CharacterVector owner(size), role(size), index(size), term(size),

@@ -127,11 +127,14 @@ Rcpp::List cpp_tally_groups(SEXP numbers, int count, const Rcpp::List& sample,
                             SEXP regime) {
   Rcpp::IntegerVector rows(count);
   Rcpp::IntegerVector firsts(count, NA_INTEGER);
+  Rcpp::NumericVector totals(count);
   tally_groups({r::as_column(numbers).integer, count}, r::as_regimes(regime),
                r::as_column(r::optional(sample, "regime")).integer,
                r::as_column(r::optional(sample, "weights")).real,
-               Rf_xlength(numbers), {rows.begin(), firsts.begin()});
-  return Rcpp::List::create(Named("rows") = rows, Named("first") = firsts);
+               Rf_xlength(numbers),
+               {rows.begin(), firsts.begin(), totals.begin()});
+  return Rcpp::List::create(Named("rows") = rows, Named("first") = firsts,
+                            Named("total") = totals);
 }
 
 // [[Rcpp::export(rng = false)]]

@@ -7,6 +7,7 @@
 #include "bindings.h"
 #include "inference/bootstrap.h"
 #include "inference/clusters.h"
+#include "inference/jackknife.h"
 #include "numerics/outer.h"
 
 namespace selfselect::r {
@@ -19,23 +20,44 @@ Rcpp::List wrap_failure(const Failure& failure) {
                             Named("equation") = failure.equation);
 }
 
-// Each meat is multiplied by its `factor`, which may be negative.
+Rcpp::IntegerVector wrap_positions(const std::vector<Index>& positions) {
+  Rcpp::IntegerVector wrapped(positions.begin(), positions.end());
+  for (int& position : wrapped) ++position;
+  return wrapped;
+}
+
+// A meat for each way of grouping the rows. They are added, each times its
+// `factor`, which may be negative.
 Covariance robust_covariance(Influence influence, const Sample& sample,
                              const Rcpp::List& request,
-                             const Executor& executor) {
-  Matrix meat;
-  if (wants(request, "robust")) {
-    meat = row_meat(influence, sample,
-                    Rcpp::as<bool>(request["sampling_weights"]), executor);
-    meat *= Rcpp::as<double>(request["factor"]);
-  } else {
-    meat.setZero(influence.bread.cols(), influence.bread.cols());
-    for (const Rcpp::List groups : Rcpp::List(request["groups"])) {
-      meat += Rcpp::as<double>(groups["factor"]) *
-              group_meat(influence, sample, as_groups(groups), executor);
+                             const Executor& executor, Rcpp::List& result) {
+  const bool is_sampled =
+      Rf_asLogical(r::optional(request, "sampling_weights")) == TRUE;
+  const bool is_jackknife =
+      Rf_asLogical(optional(request, "jackknife")) == TRUE;
+  const bool is_by_row = wants(request, "robust");
+  Matrix total = Matrix::Zero(influence.bread.cols(), influence.bread.cols());
+  std::vector<Index> lost;
+  Rcpp::List meats;
+  for (const Rcpp::List way : is_by_row ? Rcpp::List::create(request)
+                                        : Rcpp::List(request["groups"])) {
+    const Groups groups = is_by_row ? Groups{nullptr, 0} : as_groups(way);
+    Jackknife own;
+    if (is_jackknife) {
+      own = jackknife(influence, sample, groups, is_sampled, executor);
+    } else {
+      own.meat = is_by_row ? row_meat(influence, sample, is_sampled, executor)
+                           : group_meat(influence, sample, groups, executor);
     }
+    own.meat *= Rcpp::as<double>(way["factor"]);
+    total += own.meat;
+    append(lost, own.lost);
+    if (Rf_length(optional(request, "groups")) > 1 && meats.size() < 2)
+      meats.push_back(wrap(own.meat));
   }
-  return {std::move(influence.bread), std::move(meat)};
+  result["lost"] = wrap_positions(lost);
+  if (meats.size() > 0) result["ways"] = meats;
+  return {std::move(influence.bread), std::move(total)};
 }
 
 // The inverse of the scores' outer product stands in for that of the Hessian.
@@ -51,13 +73,13 @@ Covariance outer_product_covariance(const Estimate& estimate,
 
 Covariance wanted_covariance(const Estimate& estimate, const Sample& sample,
                              const Rcpp::List& request,
-                             const Executor& executor) {
+                             const Executor& executor, Rcpp::List& result) {
   if (wants(request, "model")) return estimate.covariance(executor);
   if (wants(request, "bhhh")) {
     return outer_product_covariance(estimate, sample, executor);
   }
   return robust_covariance(estimate.influence(executor), sample, request,
-                           executor);
+                           executor, result);
 }
 
 void add_inference(const Estimate& estimate, const Sample& sample,
@@ -73,21 +95,16 @@ void add_inference(const Estimate& estimate, const Sample& sample,
   if (wants(request, "rows")) {
     const Influence influence = estimate.influence(executor);
     const Groups groups = as_groups(request["groups"]);
-    result["influence"] = wrap(product(
-        influence.bread, group_scores(influence, sample, groups, executor)));
+    result["row_scores"] =
+        wrap(group_scores(influence, sample, groups, executor));
+    result["bread"] = wrap(influence.bread);
     return;
   }
   const auto [bread, meat] =
-      wanted_covariance(estimate, sample, request, executor);
+      wanted_covariance(estimate, sample, request, executor, result);
   result["vcov"] = wrap(sandwich(bread, meat, executor));
   result["sandwich"] = Rcpp::List::create(Named("bread") = wrap(bread),
                                           Named("meat") = wrap(meat));
-}
-
-Rcpp::IntegerVector wrap_positions(const std::vector<Index>& positions) {
-  Rcpp::IntegerVector wrapped(positions.begin(), positions.end());
-  for (int& position : wrapped) ++position;
-  return wrapped;
 }
 
 struct PlainFit {

@@ -33,6 +33,7 @@ void add_details(const PanelMl& fit, const Executor& /*executor*/,
   result["points"] = Rcpp::IntegerVector{fit.points[0], fit.points[1]};
   result["sensitivity"] = fit.sensitivity;
   result["modes"] = r::wrap(fit.modes, fit.chosen);
+  result["traces"] = r::wrap(fit.traces);
 }
 
 }  // namespace

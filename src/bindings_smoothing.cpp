@@ -43,13 +43,29 @@ RobinsonSettings as_robinson_settings(const Rcpp::List& controls) {
   const bool is_gaussian =
       Rcpp::as<std::string>(controls["kernel"]) == "gaussian";
   return {{r::as_vector(controls["bw"]), Rcpp::as<int>(controls["degree"]),
-           is_gaussian ? Window::kGaussian : Window::kEpanechnikov},
+           is_gaussian ? Window::kGaussian : Window::kEpanechnikov,
+           Rf_asLogical(r::optional(controls, "is_twiced")) == TRUE},
           r::as_vector(controls["bw_curve"]),
           Rcpp::as<double>(controls["trim"]),
           Rcpp::as<bool>(controls["sampling_weights"]),
           as_points(controls["points"]),
           Rcpp::as<bool>(controls["corrects_bias"]),
           r::as_vector(r::optional(controls, "regressors"))};
+}
+
+// NA leaves a choice to the data. Without settings, the score is the plain one.
+ScoreSettings as_score_settings(const Rcpp::List& given) {
+  if (given.size() == 0) return {false, false, {}};
+  const auto choice = [&](const char* name) -> std::optional<bool> {
+    const int value = Rf_asLogical(given[name]);
+    if (value == NA_LOGICAL) return std::nullopt;
+    return value == TRUE;
+  };
+  ScoreSettings settings{choice("bends"), choice("leaves_out"), {}};
+  for (const int column : Rcpp::IntegerVector(given["controls"])) {
+    settings.controls.push_back(column - 1);
+  }
+  return settings;
 }
 
 MteSettings as_mte_settings(const Rcpp::List& controls) {
@@ -72,6 +88,7 @@ MteSettings as_mte_settings(const Rcpp::List& controls) {
   for (const int slope : Rcpp::IntegerVector(controls["varying"])) {
     settings.varying.push_back(slope - 1);
   }
+  settings.score = as_score_settings(r::optional(controls, "score"));
   return settings;
 }
 
@@ -98,6 +115,10 @@ void add_choices(const MteFit& fit, const Executor& /*executor*/,
   result["nodes"] = r::wrap(fit.settings.nodes);
   result["knots"] = r::wrap(fit.settings.knots);
   add_propensity(fit.propensity, result);
+  result["bends"] = fit.settings.score.bends.value_or(false);
+  if (fit.score.left_out.is_zero()) return;
+  result["left_out"] = r::wrap(*fit.score.left_out.columns[0].owner);
+  result["projection"] = r::wrap(fit.score.projection);
 }
 
 }  // namespace

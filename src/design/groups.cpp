@@ -40,6 +40,8 @@ void tally_groups(const Groups& groups, Regimes wanted, const int* regimes,
     const bool counts = regimes == nullptr || wanted.has(regimes[row]);
     const int firsts[] = {tally.firsts[group], row + 1};
     tally.rows[group] += static_cast<int>(counts);
+    const double amounts[] = {0, weights == nullptr ? 1 : weights[row]};
+    tally.totals[group] += amounts[static_cast<int>(counts)];
     tally.firsts[group] = firsts[static_cast<int>(counts)];
   }
 }

@@ -24,10 +24,12 @@ struct Range {
 // unless they are whole numbers in a range that a table can span.
 bool number_groups(const Column& values, Index size, int* numbers);
 
-// For each group, its number of rows and the first of them, counted from 1.
+// For each group, its number of rows, the first of them (counted from 1), and
+// their total weight.
 struct Tally {
   int* rows;
   int* firsts;
+  double* totals;
 };
 
 // Counts the rows of a regime whose weight, if there are weights, is positive.

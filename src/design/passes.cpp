@@ -96,6 +96,21 @@ Matrix cross_products(const Variables& left, const Variable& multiplier,
                                   }));
 }
 
+void write_quadratic(const Variables& design, const Matrix& middle,
+                     const Rows& rows, const Executor& executor,
+                     double* column) {
+  require(middle.rows() == length(design) && middle.cols() == middle.rows(),
+          "The middle needs a row and a column for each variable.");
+  const Table table(rows, design, Table::kFactors);
+  const Design all = table.design(0, length(design));
+  sum_tiles({&table}, {0, std::min<Index>(middle.size(), 2000)}, executor,
+            [&](Index, const Tile& tile, double*) {
+              simd::Line values{};
+              add_bilinear(all, middle, all, tile, values.values);
+              tile.scatter(values.values, column);
+            });
+}
+
 void write_values(const Variable& variable, const Rows& rows,
                   const Executor& executor, double* column) {
   for_each_tile(Table(rows, {variable}), executor, [&](const Tile& tile) {

@@ -36,6 +36,11 @@ Matrix cross_products(const Variables& left, const Variable& multiplier,
                       const Variables& right, const Rows& rows,
                       const Executor& executor);
 
+// Writes x' middle x, for each of these rows x, into a full column.
+void write_quadratic(const Variables& design, const Matrix& middle,
+                     const Rows& rows, const Executor& executor,
+                     double* column);
+
 // Writes a variable's values on these rows into a full column.
 void write_values(const Variable& variable, const Rows& rows,
                   const Executor& executor, double* column);

@@ -74,8 +74,8 @@ Matrix batch_scores(const Influence& influence, const Groups& groups,
   const RegimeTables tables(influence, batch.rows);
   const Index size = influence.bread.cols();
   const auto add_tile = [&](Index k, const Tile& tile, double* sums) {
-    int group[simd::kTileRows];
-    for (int r = 0; r < tile.count; ++r) {
+    int group[simd::kTileRows] = {};
+    for (int r = 0; r < tile.count && groups.of_row != nullptr; ++r) {
       group[r] =
           groups.of_row[tile.rows[r]] - 1 - static_cast<int>(batch.first);
     }
@@ -115,6 +115,11 @@ Matrix group_scores(const Influence& influence, const Sample& sample,
         batch_scores(influence, groups, batches[k], nested);
   });
   return scores;
+}
+
+Vector total_scores(const Influence& influence, const std::vector<Rows>& rows,
+                    const Executor& executor) {
+  return batch_scores(influence, {nullptr, 1}, {0, 1, rows}, executor);
 }
 
 Matrix group_meat(const Influence& influence, const Sample& sample,

@@ -2,6 +2,7 @@
 // A row moves the estimates by weight * bread * score.
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <vector>
 
@@ -15,6 +16,16 @@ struct Smooths {
   Matrix values;
 };
 
+// How the scores of one step fall as its indexes rise. Without this, a term is
+// a step of its own, and of least squares.
+struct Curvature {
+  Index terms = 1;  // This one and those that follow.
+  // For each pair of their indexes, row by row in the lower triangle: minus a
+  // row's second derivative, unweighted.
+  std::function<Variables(const Sample&, const Executor&)> pairs;
+  std::vector<Index> held = {};  // The scores of parameters that cannot move.
+};
+
 // A run of scores: design * multiplier in some regimes, and 0 elsewhere. Any
 // `smooths` are first taken off the design, which may have fewer columns.
 struct ScoreTerm {
@@ -22,6 +33,7 @@ struct ScoreTerm {
   Variable multiplier;
   Regimes regimes;
   std::shared_ptr<const Smooths> smooths = nullptr;
+  std::shared_ptr<const Curvature> curvature = nullptr;
 
   Index width() const {
     return smooths ? smooths->values.rows() : length(design);

@@ -120,14 +120,39 @@ void Likelihood::for_each_unweighted(
             });
 }
 
-Vector Likelihood::curvatures(const Vector& parameters, Index column_size,
-                              const Executor& executor) const {
-  Vector values = full_column(column_size);
+Variables Likelihood::curvatures(const Vector& parameters, Index inputs,
+                                 Index column_size,
+                                 const Executor& executor) const {
+  struct Entry {
+    Index line, pair;
+  };
+  std::vector<Vector> pairs(inputs * (inputs + 1) / 2);
+  std::vector<std::vector<Entry>> entries(blocks_.size());
+  for (Index b = 0; b < length(blocks_); ++b) {
+    const std::vector<Index>& own = blocks_[b].inputs;
+    for (Index k = 0; k < length(own); ++k) {
+      for (Index l = 0; l <= k; ++l) {
+        const auto [low, high] = std::minmax(own[k], own[l]);
+        const Entry entry{layouts_[b].rule.second(k, l),
+                          high * (high + 1) / 2 + low};
+        if (high >= inputs || entry.line == ChainRule::kZero) continue;
+        entries[b].push_back(entry);
+        if (pairs[entry.pair].size() == 0)
+          pairs[entry.pair] = zero_column(column_size);
+      }
+    }
+  }
   for_each_unweighted(parameters, executor, [&](Index b, const Tile& tile) {
-    tile.scatter(tile.scratch[layouts_[b].rule.second(0, 0)].values,
-                 values.data());
+    for (const auto [line, pair] : entries[b]) {
+      tile.scatter(tile.scratch[line].values, pairs[pair].data());
+    }
   });
-  return values;
+  Variables columns;
+  for (Vector& pair : pairs) {
+    columns.push_back(pair.size() == 0 ? Variable::constant(0)
+                                       : Variable(std::move(pair)));
+  }
+  return columns;
 }
 
 std::vector<ScoreTerm> Likelihood::scores(const Vector& parameters,

@@ -22,6 +22,7 @@ enum class Role {
   kDependence,  // Of an outcome's error on the choice's.
   kControl,     // The coefficient on a first step's residual.
   kCurve,
+  kScore,        // In a correction of the propensity score.
   kEffectScale,  // These two are of a panel's person effects.
   kEffectDependence,
   kCovariance,  // Of two outcomes' errors.
@@ -72,9 +73,10 @@ class Likelihood {
   Evaluation evaluate(const Vector& parameters, const Executor& executor) const;
   std::vector<ScoreTerm> scores(const Vector& parameters, Index column_size,
                                 const Executor& executor) const;
-  // Minus each row's second derivative in the first input, unweighted.
-  Vector curvatures(const Vector& parameters, Index column_size,
-                    const Executor& executor) const;
+  // Minus each row's second derivatives in the first `inputs`, unweighted, as a
+  // Curvature has them.
+  Variables curvatures(const Vector& parameters, Index inputs,
+                       Index column_size, const Executor& executor) const;
 
   // An estimate of this likelihood from at most `rows` rows of each block.
   Likelihood thinned(Index rows, const simd::Routines& simd) const;

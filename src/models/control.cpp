@@ -35,11 +35,30 @@ Vector write_control(const ChoiceFit& choice, const Sample& sample,
 }
 
 Influence probit_influence(const ChoiceFit& probit, const Variable& control) {
-  return {{{probit.index.design, control, kAllRegimes}},
+  const auto deltas = [control, index = probit.fitted_index()](
+                          const Sample& sample, const Executor& executor) {
+    Vector values = full_column(sample.size);
+    for_each_tile(Table(sample.used, {control, index}), executor,
+                  [&](const Tile& tile) {
+                    simd::Line delta;
+                    tile.array(delta.values) =
+                        control_delta(tile.column(0), tile.column(1));
+                    tile.scatter(delta.values, values.data());
+                  });
+    return Variables{Variable(std::move(values))};
+  };
+  return {{{probit.index.design, control, kAllRegimes, nullptr,
+            std::make_shared<const Curvature>(Curvature{1, deltas})}},
           product(probit.basis.to_raw(), probit.ascent.factor.inverse())};
 }
 
-Estimate after_choice(const ChoiceFit& choice, const Estimate& step,
+FirstStep first_step(const ChoiceFit& choice) {
+  return {
+      choice.estimate, choice.fitted_index(), choice.index.design,
+      choice.estimate.influence ? choice.ascent.factor.inverse() : Matrix()};
+}
+
+Estimate after_choice(const FirstStep& choice, const Estimate& step,
                       std::function<Variable(const Executor&)> slope,
                       const Sample& sample) {
   Estimate estimate = robust_estimate(
@@ -49,14 +68,14 @@ Estimate after_choice(const ChoiceFit& choice, const Estimate& step,
         const Influence second = own(executor);
         const Variable by_index = slope(executor);
         const std::vector<Index> first = second.first_scores();
-        Matrix slopes(first.back(), choice.size());
+        Matrix slopes(first.back(), length(choice.gradient));
         for (Index k = 0; k < length(second.terms); ++k) {
           slopes.middleRows(first[k], second.terms[k].width()) =
-              -cross_products(second.terms[k], by_index, choice.index.design,
+              -cross_products(second.terms[k], by_index, choice.gradient,
                               sample, executor);
         }
         Influence both = choice.estimate.influence(executor);
-        both.add_step(second, slopes, choice.ascent.factor.inverse(), executor);
+        both.add_step(second, slopes, choice.bread, executor);
         return both;
       });
   estimate.status = choice.estimate.status;

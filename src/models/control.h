@@ -38,11 +38,21 @@ Vector write_control(const ChoiceFit& choice, const Sample& sample,
 // The influence on a probit's coefficients, from its control.
 Influence probit_influence(const ChoiceFit& probit, const Variable& control);
 
+// An estimated index of the choice, for a later step to build on.
+struct FirstStep {
+  Estimate estimate;
+  Variable index;
+  Variables gradient;  // The index's derivatives in some parameters.
+  Matrix bread;        // Of those parameters; empty in a bootstrap replicate.
+};
+
+FirstStep first_step(const ChoiceFit& choice);
+
 // Puts a choice's coefficients before those of a step that is linear in its
 // response and takes the fitted index as given. `slope` gives the derivative
 // of each row's fitted value in the index, through which the choice's error
 // enters.
-Estimate after_choice(const ChoiceFit& choice, const Estimate& step,
+Estimate after_choice(const FirstStep& choice, const Estimate& step,
                       std::function<Variable(const Executor&)> slope,
                       const Sample& sample);
 

@@ -73,11 +73,20 @@ Estimate ascent_estimate(const Ascent& ascent, Vector coefficients,
 Estimate likelihood_estimate(std::shared_ptr<const Likelihood> likelihood,
                              const Ascent& ascent, Vector coefficients,
                              Matrix jacobian, const Sample& sample) {
+  const auto scores = [likelihood = std::move(likelihood), at = ascent.at,
+                       held = ascent.held,
+                       rows = sample.size](const Executor& executor) {
+    std::vector<ScoreTerm> terms = likelihood->scores(at, rows, executor);
+    const Index count = length(terms);
+    const auto pairs = [=](const Sample& /*all*/, const Executor& workers) {
+      return likelihood->curvatures(at, count, rows, workers);
+    };
+    terms[0].curvature =
+        std::make_shared<const Curvature>(Curvature{count, pairs, held});
+    return terms;
+  };
   return ascent_estimate(ascent, std::move(coefficients), std::move(jacobian),
-                         [likelihood = std::move(likelihood), at = ascent.at,
-                          rows = sample.size](const Executor& executor) {
-                           return likelihood->scores(at, rows, executor);
-                         });
+                         scores);
 }
 
 }  // namespace selfselect

@@ -57,11 +57,16 @@ struct Equation {
   Copula copula = {};
 };
 
+// When to trace a likelihood for its intervals; see likelihood/trace.h.
+enum class Tracing { kNever, kIfCurved, kAlways };
+
 struct Controls {
   Vector start;  // As the coefficients are reported; empty for none.
   int max_iterations = kDefaultIterations;
   // A bootstrap replicate needs only coefficients, which converge sooner.
   bool is_replicate = false;
+  Tracing tracing = Tracing::kNever;
+  bool sampling_weights = false;
 };
 
 // bread * meat * bread'. The meat is well conditioned, whatever the units.

@@ -33,7 +33,7 @@ std::vector<Mode> describe(const Maxima& maxima, const SelectionModel& model,
     if (errors.size() > 0) {
       mode.disagreement = disagreement(model.lambdas(top.at), steps, errors);
     }
-    mode.coefficients = model.estimate(top).coefficients;
+    mode.coefficients = model.report(top.at).first;
   }
   return modes;
 }
@@ -83,6 +83,24 @@ Index choose_mode(const std::vector<Mode>& modes, const Search& search) {
          modes.begin();
 }
 
+std::vector<Trace> reported_traces(const Traced& likelihood, const Ascent& top,
+                                   const std::vector<Ascent>& others,
+                                   const Controls& controls,
+                                   const Report& report) {
+  if (!top.converged() || controls.tracing == Tracing::kNever ||
+      (controls.tracing == Tracing::kIfCurved &&
+       is_nearly_quadratic(likelihood, top, others))) {
+    return {};
+  }
+  std::vector<Trace> traces = trace_levels(likelihood, top);
+  const Matrix jacobian = report(top.at).second;
+  for (Trace& trace : traces) {
+    trace.tangent = product(jacobian, trace.tangent);
+    for (Vector& point : trace.points) point = report(point).first;
+  }
+  return traces;
+}
+
 SelectionMl fit_selection_ml(const ChoiceFit& choice,
                              const std::vector<Equation>& outcomes,
                              const std::vector<SecondStep>& steps,
@@ -124,6 +142,14 @@ SelectionMl fit_selection_ml(const ChoiceFit& choice,
   if (maxima.empty()) throw Failure{"no_likelihood"};
   fit.chosen = choose_mode(fit.modes, search);
   fit.estimate = model.estimate(maxima[fit.chosen]);
+  const Traced traced{[&](const Vector& start, const std::vector<Index>& held) {
+                        return climb_roughly(likelihood, start, held, executor);
+                      },
+                      likelihood.levels(),
+                      controls.sampling_weights ? likelihood.unit() : 1};
+  fit.traces =
+      reported_traces(traced, maxima[fit.chosen], maxima, controls,
+                      [&](const Vector& at) { return model.report(at); });
   return fit;
 }
 

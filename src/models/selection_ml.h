@@ -3,6 +3,7 @@
 
 #include <vector>
 
+#include "likelihood/trace.h"
 #include "models/second_step.h"
 
 namespace selfselect {
@@ -38,12 +39,22 @@ Mode mode_of(const Ascent& top, const std::vector<Linked>& levels);
 // ordered highest first.
 Index choose_mode(const std::vector<Mode>& modes, const Search& search);
 
+using Report = std::function<std::pair<Vector, Matrix>(const Vector&)>;
+
+// The traces that `controls` ask for, in the coefficients that `report` gives
+// with their derivatives.
+std::vector<Trace> reported_traces(const Traced& likelihood, const Ascent& top,
+                                   const std::vector<Ascent>& others,
+                                   const Controls& controls,
+                                   const Report& report);
+
 struct SelectionMl {
   Estimate estimate;
   std::vector<Mode> modes;  // Highest first.
   Index chosen = 0;
   double independent_log_likelihood = NAN;
   bool is_exhaustive = false;  // Whether a search would miss no maximum.
+  std::vector<Trace> traces;   // In the reported coefficients.
 };
 
 SelectionMl fit_selection_ml(const ChoiceFit& choice,

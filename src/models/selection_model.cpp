@@ -8,17 +8,17 @@ namespace selfselect {
 namespace {
 
 // From sigma and rho to the terms of add_interval_terms().
-Estimate with_interval_terms(Estimate estimate) {
-  const Index kept = estimate.coefficients.size() - 2;
-  const double sigma = estimate.coefficients[kept];
-  const double rho = estimate.coefficients[kept + 1];
+void restate_for_interval(Vector& coefficients, Matrix& jacobian) {
+  const Index kept = coefficients.size() - 2;
+  const double sigma = coefficients[kept];
+  const double rho = coefficients[kept + 1];
   Vector terms(5);
   terms << std::log(sigma), std::atanh(rho), sigma, sigma * sigma, rho;
   Matrix slopes(5, 2);
   slopes << 1 / sigma, 0, 0, 1 / (1 - rho * rho), 1, 0, 2 * sigma, 0, 0, 1;
-  Vector coefficients = concatenate(estimate.coefficients.head(kept), terms);
-  return reexpress(std::move(estimate), std::move(coefficients),
-                   block_diagonal(Matrix::Identity(kept, kept), slopes));
+  coefficients = concatenate(coefficients.head(kept), terms);
+  jacobian =
+      product(block_diagonal(Matrix::Identity(kept, kept), slopes), jacobian);
 }
 
 }  // namespace
@@ -137,28 +137,37 @@ Vector SelectionModel::lambdas(const Vector& point) const {
   return values;
 }
 
-Estimate SelectionModel::estimate(const Ascent& ascent) const {
+std::pair<Vector, Matrix> SelectionModel::report(const Vector& point) const {
   Vector coefficients;
   Matrix jacobian;
-  std::vector<Index> floored;
   for (const Placed& placed : components_) {
-    const Vector at = placed.own(ascent.at);
+    const Vector at = placed.own(point);
     coefficients = concatenate(coefficients, placed.component->report(at));
     jacobian = block_diagonal(jacobian, placed.component->jacobian(at));
+  }
+  if (has_interval()) restate_for_interval(coefficients, jacobian);
+  return {std::move(coefficients), std::move(jacobian)};
+}
+
+Estimate SelectionModel::estimate(const Ascent& ascent) const {
+  auto [coefficients, jacobian] = report(ascent.at);
+  std::vector<Index> floored;
+  for (const auto& [component, parameter, first] : components_) {
     for (const Index j : ascent.held) {
-      if (j < placed.parameter || j >= jacobian.cols()) continue;
+      if (j < parameter || j >= parameter + component->size()) continue;
       // Without its level, none of an index's coefficients means anything.
-      for (Index i = placed.coefficient; i < coefficients.size(); ++i) {
-        const bool is_lost = j == placed.parameter || jacobian(i, j) != 0;
+      for (Index i = first; i < first + component->reported_size(); ++i) {
+        const bool is_lost = j == parameter || jacobian(i, j) != 0;
         if (is_lost && !contains(floored, i)) floored.push_back(i);
       }
     }
   }
-  Estimate result = likelihood_estimate(likelihood_, ascent, coefficients,
-                                        std::move(jacobian), sample_);
+  Estimate result =
+      likelihood_estimate(likelihood_, ascent, std::move(coefficients),
+                          std::move(jacobian), sample_);
   result.separated = separated_;
   result.floored = floored;
-  return has_interval() ? with_interval_terms(std::move(result)) : result;
+  return result;
 }
 
 }  // namespace selfselect

@@ -33,6 +33,8 @@ class SelectionModel {
 
   // rho sigma for each outcome, in a typical row.
   Vector lambdas(const Vector& point) const;
+  // The coefficients, and their derivatives in the parameters.
+  std::pair<Vector, Matrix> report(const Vector& point) const;
   Estimate estimate(const Ascent& ascent) const;
 
  private:

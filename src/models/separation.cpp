@@ -23,7 +23,7 @@ bool may_be_separated(const MarginFit& fit) {
               .all();
 }
 
-Rows informative_rows(const Rows& rows, const Vector& curvatures) {
+Rows informative_rows(const Rows& rows, const Column& curvatures) {
   std::vector<int> numbers;
   for (const int row : rows) {
     if (curvatures[row] > kLeastCurvature) numbers.push_back(row);
@@ -57,7 +57,8 @@ std::vector<Index> freeze_separation(const Equation& equation,
   if (!may_be_separated(fit)) return {};
   const Rows informative = informative_rows(
       sample.rows_in(equation.regimes),
-      likelihood.curvatures(fit.ascent.at, sample.size, executor));
+      likelihood.curvatures(fit.ascent.at, 1, sample.size, executor)[0]
+          .columns[0]);
   if (informative.size() == 0) {
     throw Failure{"complete_separation", equation.number};
   }

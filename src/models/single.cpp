@@ -27,7 +27,15 @@ std::vector<Block> margin_blocks(const Equation& equation, const MarginFit& fit,
            sample.rows_in(equation.regimes)}};
 }
 
-// Least squares for an outcome with a scale, and zeros for a choice.
+}  // namespace
+
+std::shared_ptr<const Likelihood> margin_likelihood(
+    const Equation& equation, const MarginFit& fit, const Sample& sample,
+    const simd::Routines& simd) {
+  return std::make_shared<const Likelihood>(
+      fit.inputs(), margin_blocks(equation, fit, sample, simd), simd);
+}
+
 MarginFit starting_fit(const Equation& equation, const Rows& rows,
                        const Executor& executor) {
   MarginFit fit;
@@ -45,18 +53,11 @@ MarginFit starting_fit(const Equation& equation, const Rows& rows,
   return fit;
 }
 
-}  // namespace
-
 MarginFit fit_margin(const Equation& equation, const Sample& sample,
                      const Controls& controls, const Executor& executor) {
   MarginFit fit =
       starting_fit(equation, sample.rows_in(equation.regimes), executor);
-  const auto build = [&] {
-    return std::make_shared<const Likelihood>(
-        fit.inputs(), margin_blocks(equation, fit, sample, executor.simd),
-        executor.simd);
-  };
-  auto likelihood = build();
+  auto likelihood = margin_likelihood(equation, fit, sample, executor.simd);
   const Vector start = controls.start.size() > 0
                            ? fit.place(controls.start)
                            : approach(*likelihood, fit.ascent.at, executor);
@@ -67,7 +68,7 @@ MarginFit fit_margin(const Equation& equation, const Sample& sample,
   const std::vector<Index> separated =
       freeze_separation(equation, *likelihood, sample, executor, fit);
   if (!separated.empty()) {
-    likelihood = build();
+    likelihood = margin_likelihood(equation, fit, sample, executor.simd);
     fit.ascent =
         climb(*likelihood, fit.ascent.at, controls.max_iterations, executor);
   }

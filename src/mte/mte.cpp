@@ -79,6 +79,7 @@ ParameterTable mte_parameters(const Equation& selection,
                               const MteSettings& settings) {
   ParameterTable table;
   table.add_equation(selection);
+  add_score_parameters(selection, settings.score, table);
   table.add_equation(outcome);
   const Index intercepts = settings.method == MteMethod::kLocalIv ? 0 : 1;
   if (intercepts > 0) table.add_column(outcome, "gain", 0);
@@ -127,10 +128,14 @@ MteStep MteProblem::step_of(Estimate estimate, Variable linear,
 MteFit fit_mte(const Equation& selection, const Equation& outcome,
                const Sample& sample, const MteSettings& settings,
                const Controls& controls, const Executor& executor) {
-  const ChoiceFit choice = fit_choice(selection, sample, controls, executor);
+  MteSettings chosen = settings;
+  ScoreFit score =
+      fit_score(selection, sample, controls, chosen.score, executor);
+  const Variable index = score.step.index;
   MteFit fit{{},
-             settings,
-             {choice.fitted_index(), selection.family, sample, executor}};
+             chosen,
+             {index, selection.family, sample, executor},
+             std::move(score)};
   const auto second_step = settings.method == MteMethod::kLocalIv ? fit_local_iv
                            : settings.method == MteMethod::kSeries ? fit_series
                                                                    : fit_normal;
@@ -140,7 +145,8 @@ MteFit fit_mte(const Equation& selection, const Equation& outcome,
   if (settings.method != MteMethod::kNormal)
     require_both_states(problem, settings);
   const MteStep step = second_step(problem, fit.settings);
-  fit.estimate = after_choice(choice, step.estimate, step.slope, sample);
+  fit.estimate =
+      after_choice(fit.score.step, step.estimate, step.slope, sample);
   return fit;
 }
 

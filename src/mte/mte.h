@@ -8,6 +8,7 @@
 #include "models/parameters.h"
 #include "models/selection_ml.h"
 #include "mte/propensity.h"
+#include "mte/score.h"
 
 namespace selfselect {
 
@@ -25,9 +26,10 @@ struct MteSettings {
   Vector nodes;  // Where local IV estimates K'.
   Index knot_count = 0;
   Vector knots;
+  ScoreSettings score = {};
 };
 
-// The choice's, b0 and b1 - b0, then:
+// The choice's, the score's, b0 and b1 - b0, then:
 //  - series: those of series_terms();
 //  - normal: in each state, the coefficient on E[v | choice] or, by maximum
 //    likelihood, sigma and rho;
@@ -43,6 +45,7 @@ struct MteFit {
   Estimate estimate;
   MteSettings settings;
   Propensity propensity;
+  ScoreFit score;
 };
 
 MteFit fit_mte(const Equation& selection, const Equation& outcome,

@@ -62,6 +62,10 @@ SelectionMl fit_mte_ml(const Equation& selection, const Equation& outcome,
   require_same_aliasing(order, fit.estimate.coefficients);
   for (Mode& mode : fit.modes)
     mode.coefficients = order.to_mte(mode.coefficients);
+  for (Trace& trace : fit.traces) {
+    trace.tangent = order.to_mte(trace.tangent);
+    for (Vector& point : trace.points) point = order.to_mte(point);
+  }
   fit.estimate =
       reexpress(std::move(fit.estimate), fit.modes[fit.chosen].coefficients,
                 order.to_mte(Matrix::Identity(order.size(), order.size())));

@@ -11,6 +11,7 @@ namespace selfselect {
 namespace {
 
 constexpr double kRoughTolerance = 1e-4;
+constexpr double kSettledTolerance = 0.1;
 constexpr double kFinalTolerance = 1e-13;
 // The nodes move with the parameters, so the gradient is the value's only up
 // to the error of the quadrature.
@@ -112,6 +113,16 @@ class Climber {
 };
 
 }  // namespace
+
+Ascent settle_panel(const People& people, const Vector& start,
+                    const Points& points, const NewtonOptions& options,
+                    double unit, const Executor& executor) {
+  PanelAscent state{{}, points};
+  state.ascent.at = start;
+  Climber(people, options, unit, executor)
+      .climb(kSettledTolerance, kPatience, state);
+  return state.ascent;
+}
 
 PanelAscent climb_panel(const People& people, const Vector& start,
                         const Quadrature& quadrature, NewtonOptions options,

@@ -28,6 +28,11 @@ struct PanelAscent {
   double sensitivity = NAN;
 };
 
+// A rough climb from near the maximum, on these points.
+Ascent settle_panel(const People& people, const Vector& start,
+                    const Points& points, const NewtonOptions& options,
+                    double unit, const Executor& executor);
+
 // `options` needs only its iteration limit and its fixed parameters.
 PanelAscent climb_panel(const People& people, const Vector& start,
                         const Quadrature& quadrature, NewtonOptions options,

@@ -251,8 +251,25 @@ PanelMl fit_panel_ml(const PanelModel& model, const Sample& sample,
                             person_scores(*people, ids, points, at, workers)};
                       });
   estimate.separated = choice.estimate.separated;
-  return {std::move(estimate), top.points, top.sensitivity, summits.modes,
-          chosen};
+  const Traced traced{
+      [&](const Vector& start, const std::vector<Index>& held) {
+        NewtonOptions own = options;
+        append(own.fixed, held);
+        return settle_panel(*people, start, top.points, own, unit, executor);
+      },
+      {panel_dependence(margins.width())},
+      controls.sampling_weights ? rows.total_weight() / rows.effective_size()
+                                : 1};
+  Ascent peak = top.ascent;
+  peak.held = options.fixed;
+  return {std::move(estimate),
+          top.points,
+          top.sensitivity,
+          summits.modes,
+          chosen,
+          reported_traces(traced, peak, {}, controls, [&](const Vector& at) {
+            return margins.report(at);
+          })};
 }
 
 }  // namespace selfselect

@@ -30,6 +30,7 @@ struct PanelMl {
   // has the disagreement of its start.
   std::vector<Mode> modes;
   Index chosen;
+  std::vector<Trace> traces;
 };
 
 ParameterTable panel_parameters(const PanelModel& model);

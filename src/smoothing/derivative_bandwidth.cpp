@@ -1,4 +1,6 @@
-// The bandwidth for a first derivative, from a polynomial pilot.
+// The bandwidth for a first derivative. One that follows the noise makes the
+// estimate vary more than its standard error says, so a rule sets it. Only
+// bends that stand clear of the noise narrow it, through a polynomial pilot.
 #include <cmath>
 
 #include "smoothing/bandwidth.h"
@@ -6,11 +8,10 @@
 namespace selfselect {
 namespace {
 
-constexpr double kPilotPrice = 4;
-// At the minimum itself, intervals miss sharp peaks too often. This share of
-// it removes over half the bias left after correction, for about 14% more
-// error.
-constexpr double kDerivativeShrinkage = 0.8;
+// The rule is this share of the range, times the best rate, rows^(-1/7).
+constexpr double kWidest = 0.37;
+// The chi-squared that each further degree of the pilot must gain.
+constexpr double kPilotPrice = 9;
 constexpr Index kLeastPilotDegree = 5;
 constexpr Index kMostPilotDegree = 20;
 constexpr Index kSearchNodes = 160;
@@ -105,7 +106,9 @@ double derivative_bandwidth(const Scatter& scatter, int degree) {
     errors[k] =
         std::log(derivative_error(coarse, pilot, points, {bandwidth, degree}));
   }
-  return kDerivativeShrinkage * candidate(place_of_minimum(errors));
+  const double rows = scatter.mass.sum() / scatter.unit;
+  return std::min(candidate(place_of_minimum(errors)),
+                  kWidest * fine.width() * std::pow(rows, -1.0 / 7));
 }
 
 }  // namespace selfselect

@@ -20,6 +20,8 @@ struct Smoothing {
   Vector bandwidth;
   int degree = 1;
   Window window = Window::kGaussian;
+  // Whether a regression smooths its residuals a second time, and adds that.
+  bool is_twiced = false;
 };
 
 // The fit at every node. A product kernel makes it a run of convolutions, one

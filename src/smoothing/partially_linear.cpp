@@ -19,6 +19,12 @@ constexpr double kSmoothResidual = 0.3;
 // A residual this small, in standard deviations, has only rounding for a sign.
 constexpr double kRounding = 1e-6;
 
+// Twicing turns the kernel K into 2 K - K * K, whose peak is this much higher.
+double peak_ratio(const Smoothing& smoothing) {
+  const auto axes = static_cast<double>(smoothing.bandwidth.size());
+  return smoothing.is_twiced ? 2 - std::pow(2, -axes / 2) : 1;
+}
+
 // The rows left when the sparsest share `trim` of the weight goes.
 Rows densest_rows(const Grid& grid, const Vector& density,
                   const PartiallyLinearData& data, double trim,
@@ -68,7 +74,7 @@ PartiallyLinear::PartiallyLinear(PartiallyLinearData data, Smoothing smoothing,
   const Bins all = bin(placing(), binned, kept_, executor);
   scatter_.mass = all.sums.row(k + 1);
   const Smoother smoother(scatter_.grid, scatter_.mass, smoothing_, executor);
-  const double degrees = smoother.degrees_of_freedom();
+  const double degrees = smoother.degrees_of_freedom() * peak_ratio(smoothing_);
   const double free_rows = kept_.total_weight() / scatter_.unit - degrees;
   if (free_rows < static_cast<double>(k) + 2) throw Failure{"no_free_rows"};
   smooth(all, smoother, executor);
@@ -126,8 +132,12 @@ void PartiallyLinear::smooth(const Bins& bins, const Smoother& smoother,
   centred_bins_.topRows(k) -=
       product(data_.centres, Matrix(bins.sums.bottomRows(2)));
   fits_ = smoother.fit(centred_bins_, executor);
+  if (smoothing_.is_twiced) {
+    fits_ += smoother.fit(
+        centred_bins_ - bins.of_interpolated(scatter_.grid, fits_), executor);
+  }
   fits_.topRows(k) += product(data_.centres, lines);
-  leverages_ = smoother.leverages();
+  leverages_ = smoother.leverages() * peak_ratio(smoothing_);
 }
 
 // `gram` is of the regressors and the response, on the rows that are kept.

@@ -132,7 +132,7 @@ RobinsonFit fit_semiparametric_selection(const ChoiceFit& choice,
     for (const int row : rows) slopes[row] = curve(index.columns[0][row]);
     return Variable(std::move(slopes));
   };
-  fit.estimate = after_choice(choice, fit.estimate, slope, sample);
+  fit.estimate = after_choice(first_step(choice), fit.estimate, slope, sample);
   return fit;
 }
 

@@ -40,9 +40,9 @@ fixed_as_known <- function(fit) {
 unit_covariance <- function(case) {
   is_panel <- inherits(case$fit, "selfselect_panel")
   fit <- if (is_panel) {
-    case$again(cluster = ~person)
+    case$again(cluster = ~person, small_sample = "stata")
   } else {
-    case$again(cluster = ~row)
+    case$again(cluster = ~row, small_sample = "stata")
   }
   fixed_as_known(fit) * (1 - 1 / fit$cluster_counts)
 }
@@ -230,9 +230,8 @@ test_cells <- list(
     agree(sandwich::vcovHC(case$fit), unit_covariance(case), 1e-5)
   },
   "sandwich::vcovCL" = function(case) {
-    agree(
-      sandwich::vcovCL(case$fit, ~town), fixed_as_known(case$clustered), 1e-5
-    )
+    stata <- case$again(cluster = ~town, small_sample = "stata")
+    agree(sandwich::vcovCL(case$fit, ~town), fixed_as_known(stata), 1e-5)
   },
   "sandwich::vcovOPG" = function(case) {
     got <- sandwich::vcovOPG(case$fit)

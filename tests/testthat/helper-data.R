@@ -27,6 +27,10 @@ draw_switching <- function(seed, n = 500, strength = 1) {
   data.frame(s, y = ifelse(s == 1, 1 + x + e[, 2], 0.5 * x + e[, 1]), x, z)
 }
 
+without_modes <- function(code) {
+  suppressWarnings(code, classes = "selfselect_warning_maximum")
+}
+
 simd_paths <- function() selfselect:::hardware$simd
 
 expect_same_fit <- function(actual, expected, tolerance = 1e-7) {

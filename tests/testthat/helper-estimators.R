@@ -25,12 +25,12 @@ on_terms <- function(response, terms, ..., env = globalenv()) {
   reformulate(c(terms, ...), str2lang(response), env = env)
 }
 
-two_equations <- function(estimator, outcome = "y", choice = "s", pair = FALSE,
+two_equations <- function(fitter, outcome = "y", choice = "s", pair = FALSE,
                           more = NULL, ...) {
   fixed <- list(...)
   function(data, terms = "x", ..., env = globalenv()) {
     second <- on_terms(outcome, terms, more, env = env)
-    rlang::inject(estimator(
+    rlang::inject(fitter(
       on_terms(choice, terms, "z", "z2", env = env),
       if (pair) list(second, second) else second,
       data, !!!fixed, ...
@@ -72,6 +72,7 @@ estimators <- list(
   semiparametric = two_equations(heckit, method = "semiparametric"),
   local_iv = two_equations(mte),
   normal_mte = two_equations(mte, method = "normal"),
+  normal_mte_ml = two_equations(mte, method = "normal", estimator = "ml"),
   spline_mte = two_equations(mte, method = "spline", link = "logit"),
   robinson = function(data, terms = "x", ..., env = globalenv()) {
     formula <- on_terms("y", terms, env = env)

@@ -17,8 +17,9 @@ smoother_matrix <- function(z, ..., at = z) {
 }
 
 # The slopes, the residuals, and the matrix that maps y to the slopes.
-exact_robinson <- function(y, x, z, ..., w = 1) {
+exact_robinson <- function(y, x, z, ..., w = 1, twice = FALSE) {
   smoother <- smoother_matrix(z, ..., w = w)
+  if (twice) smoother <- 2 * smoother - smoother %*% smoother
   x_left <- x - smoother %*% x
   y_left <- y - smoother %*% y
   map <- solve(crossprod(x_left, w * x_left), t(w * x_left))

@@ -157,14 +157,17 @@ for (copula in floored) {
   })
 
   test_that(paste("a test of", copula, "is one-sided"), {
-    fit <- selection(
-      s ~ x + z, y ~ x, draw_selected(1, rho = 0.3), copula = copula
-    )
+    on <- function(...) {
+      selection(s ~ x + z, y ~ x, draw_selected(1, ...), copula = copula)
+    }
+    fit <- on(n = 5000, rho = 0.6)
     tests <- diagnostics(fit)[1:2, ]
+    expect_equal(coef(summary(fit))[7, 3]^2, tests$statistic[1])
+    near_floor <- on(rho = 0.3)
+    tests <- rbind(tests, diagnostics(near_floor)[1, ])
     expect_match(tests$test, "No selection.*one-sided")
     expect_equal(tests$p.value, pnorm(-sqrt(tests$statistic)))
-    expect_equal(coef(summary(fit))[7, 3]^2, tests$statistic[1])
-    expect_lt(confint(fit, "theta", 0.9999)[2], 3)
+    expect_lt(confint(near_floor, "theta", 0.9999)[2], 3)
   })
 
   test_that(paste(copula, "may reach independence in one group"), {

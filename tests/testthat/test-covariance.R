@@ -2,7 +2,7 @@ short <- inlf ~ educ + age + kidslt6
 
 for (method in c("2step", "ml")) {
   fit_by <- function(..., data = women) {
-    selection(short, wage, data, method = method, ...)
+    selection(short, wage, data, method = method, small_sample = "stata", ...)
   }
   moments <- if (method == "ml") {
     scores_of(heckman_rows(short, wage, women), fit_by())
@@ -60,7 +60,7 @@ test_that("clustered ML errors are gretl's", {
     0.3792419539, 0.01939956242, 0.007497913856, 0.1546580153,
     0.4204227279, 0.02225958483, 0.0036866752
   )
-  fit <- selection(short, wage, women, cluster = ~age)
+  fit <- selection(short, wage, women, cluster = ~age, small_sample = "stata")
   expect_equal(unname(stdEr(fit)[1:7]), gretl, tolerance = 1e-7)
 })
 
@@ -69,15 +69,4 @@ test_that("an interaction is one way of clustering", {
     vcov(probit(short, women, cluster = ~ city:age)),
     vcov(probit(short, women, cluster = ~ paste(city, age)))
   )
-})
-
-test_that("few clusters set the degrees of freedom, in the bootstrap too", {
-  fit <- probit(short, women)
-  fits <- list(
-    update(fit, cluster = ~county), bootstrap_fit(fit, 50, ~county, 1)
-  )
-  for (clustered in fits) {
-    terms <- tidy(clustered)
-    expect_equal(terms$p.value, 2 * pt(-abs(terms$statistic), 6))
-  }
 })

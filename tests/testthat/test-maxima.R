@@ -141,10 +141,6 @@ test_that("a binary outcome's plateau is a boundary", {
   expect_false(fit$converged)
 })
 
-without_modes <- function(code) {
-  suppressWarnings(code, classes = "selfselect_warning_maximum")
-}
-
 test_that("`maximum` takes the correlations to stay near", {
   expect_log_likelihood(greene(maximum = 0.9), -1479.6539)
   expect_log_likelihood(without_modes(greene(maximum = -0.5)), -1581.2577)
@@ -155,7 +151,9 @@ test_that("`maximum` takes the correlations to stay near", {
 
 test_that("a normal MTE and a panel warn of other maxima, and can take them", {
   on <- function(...) {
-    mte(city ~ educ + unem, faminc ~ educ, women, "normal", ...)
+    mte(
+      city ~ educ + unem, faminc ~ educ, women, "normal", estimator = "ml", ...
+    )
   }
   expect_warning(fit <- on(), class = "selfselect_warning_maximum")
   other <- likelihood_modes(fit)

@@ -18,13 +18,19 @@ effect_terms <- function(b, range = 0:1) {
   )
 }
 
+shared <- names(treatment_effects(mte(treated, y ~ x, roy)))
+
 ratios <- function(terms) vapply(terms, \(x) sum(x[, 1]) / sum(x[, 2]), 1)
 
 test_that("effects and their errors match the definitions", {
   skip_if_not_installed("numDeriv")
-  fit <- mte(treated, y ~ x, roy, "polynomial", cluster = ~g)
+  fit <- mte(
+    treated, y ~ x, roy, "polynomial", cluster = ~g, small_sample = "stata"
+  )
   for (range in list(c(0, 1), c(0.25, 0.7))) {
-    ours <- rbind(treatment_effects(fit, range), prte(fit, policy, range)[1:7])
+    ours <- rbind(
+      treatment_effects(fit, range), prte(fit, policy, range)[shared]
+    )
     terms <- effect_terms(coef(fit), range)
     expect_within(ours$estimate, ratios(terms), ours$std.error, 1e-3)
     gradient <- numDeriv::jacobian(
@@ -75,7 +81,7 @@ test_that("a treatment model's effects come from its interactions", {
 test_that("weights integrate to one, and return each estimand", {
   for (method in c("liv", "normal", "spline")) {
     fit <- mte(treated, y ~ x, roy, method)
-    effects <- rbind(treatment_effects(fit), prte(fit, policy)[1:7])
+    effects <- rbind(treatment_effects(fit), prte(fit, policy)[shared])
     integrals <- weight_integrals(
       mte_weights(fit, effects$estimand, newdata = policy)
     )
@@ -119,7 +125,7 @@ test_that("an instrument that is not monotone has flagged negative weights", {
 })
 
 test_that("linear estimates are textbook 2SLS", {
-  fit <- mte(treated, y ~ x, roy, cluster = ~g)
+  fit <- mte(treated, y ~ x, roy, cluster = ~g, small_sample = "stata")
   two_stage <- function(y, x, z) {
     fits <- qr.fitted(qr(z), x)
     map <- solve(crossprod(fits), t(fits))

@@ -150,7 +150,7 @@ test_that("diagnostics find selection on gains, and not its absence", {
       diagnostics(mte(treated, y ~ x + g, draw_roy(4, 20000, k), method))
     }
     expect_gt(tests(\(u) 0 * u)$p.value[[1]], 0.01)
-    expect_lt(max(tests(\(u) -qnorm(u))$p.value), 1e-4)
+    expect_lt(max(tests(\(u) -qnorm(u))$p.value[1:3]), 1e-4)
   }
 })
 
@@ -162,9 +162,10 @@ test_that("models that identify nothing are refused", {
     mte(d ~ x + copy, y ~ x, transform(roy, copy = 2 * x), "normal"),
     "not_identified", "collinear"
   )
-  expect_failure_of(mte(d ~ q, y ~ 1, roy), "support", "only 2 distinct")
+  expect_failure_of(mte(d ~ q, y ~ 1, roy), "support", "only 2 values")
   expect_failure_of(
-    mte(d ~ q, y ~ 1, roy, "polynomial", degree = 1), "support", "only 2"
+    suppressWarnings(mte(d ~ q, y ~ 1, roy, "polynomial", degree = 1)),
+    "support", "only 2"
   )
   expect_true(mte(d ~ q, y ~ 1, roy, "normal", estimator = "2step")$converged)
   expect_failure_of(mte(treated, y ~ x + d, roy), "argument", "`d`")

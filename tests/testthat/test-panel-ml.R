@@ -41,7 +41,10 @@ test_that("each kind of effects has the brute-force scores and Hessian", {
     expect_close_matrix(vcov(fit), solve(-hessian), 1e-4)
     expect_close_matrix(
       vcov(
-        panel_of(small, person_effects = kind, points = 25, vcov = "robust")
+        panel_of(
+          small, person_effects = kind, points = 25, vcov = "robust",
+          small_sample = "stata"
+        )
       ),
       crossprod(scores %*% vcov(fit)) * nrow(scores) / (nrow(scores) - 1), 1e-4
     )

@@ -21,7 +21,9 @@ test_that("the two-step solves Wooldridge's moments, with their sandwich", {
     e <- ifelse(panel$s == 1, panel$y - w %*% theta[21:31], 0)
     weights * cbind(z * h, w * e)
   }
-  fit <- variants$wooldridge(panel, weights = copies, cluster = ~town)
+  fit <- variants$wooldridge(
+    panel, weights = copies, cluster = ~town, small_sample = "stata"
+  )
   expect_close_matrix(
     vcov(fit), stacked_covariance(moments, coef(fit), panel$town)
   )
@@ -82,7 +84,9 @@ test_that("only Wooldridge's estimator has his name", {
 
 test_that("without periods, the two-step is Heckman's, clustered by person", {
   fit <- variants$pooled(panel)
-  heckman <- heckit(s ~ x + z, y ~ x, panel, cluster = ~id)
+  heckman <- heckit(
+    s ~ x + z, y ~ x, panel, cluster = ~id, small_sample = "stata"
+  )
   expect_equal(coef(fit), coef(heckman)[1:6])
   expect_equal(vcov(fit), vcov(heckman)[1:6, 1:6])
 })

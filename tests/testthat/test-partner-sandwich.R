@@ -16,7 +16,7 @@ fits <- list(
 
 for (name in names(fits)) {
   test_that(paste("sandwich agrees with our errors for", name), {
-    fit <- fits[[name]]
+    fit <- update(fits[[name]], small_sample = "stata")
     kept <- !is.na(coef(fit))
     expect_equal(
       sandwich::vcovCL(fit, cluster = ~age),
@@ -55,7 +55,7 @@ test_that("vcovHC() takes sandwich's other arguments", {
 })
 
 test_that("covariances go by the names that insight and marginaleffects use", {
-  fit <- selection(works, wage, women)
+  fit <- selection(works, wage, women, small_sample = "stata")
   named <- \(...) vcov(with_requested_covariance(fit, ...))
   expect_equal(named("stata"), sandwich::vcovHC(fit, "HC1"))
   expect_equal(named("vcovHC", list(type = "HC1")), named("HC1"))

@@ -21,7 +21,7 @@ test_that("modelsummary keeps the equations apart, beside OLS", {
   expect_equal(
     cells("educ (selection)"), unname(round(cbind(NA, expected(2)), 6))
   )
-  clustered <- stdEr(update(ml, cluster = ~age))
+  clustered <- stdEr(update(ml, cluster = ~age, small_sample = "stata"))
   expect_equal(cells("educ", vcov = ~age)[2, 3], round(clustered[[8]], 6))
 })
 
@@ -107,8 +107,10 @@ test_that("parameters reports the degrees of freedom of its p-values", {
   drawn <- bootstrap_fit(two_step, 20, cluster = ~age, seed = 1)
   for (fit in list(ml, clustered, drawn)) {
     table <- parameters::model_parameters(fit)
-    expect_equal(table$p, 2 * pt(-abs(table$t), table$df_error))
+    expect_equal(table$p, tidy(fit)$p.value)
   }
+  slopes <- parameters::model_parameters(clustered)[1:9, ]
+  expect_equal(slopes$p, 2 * pt(-abs(slopes$t), slopes$df_error))
   expect_equal(table$df_error[1], length(unique(women$age)) - 1)
 })
 

@@ -19,7 +19,7 @@ test_that("lmtest tells the equations apart", {
   aliased <- heckit(works, lwage ~ educ + I(2 * educ) + exper, women)
   expect_equal(
     unname(lmtest::coeftest(aliased, sandwich::vcovCL, cluster = ~age)[, 2]),
-    unname(stdEr(update(aliased, cluster = ~age)))
+    unname(stdEr(update(aliased, cluster = ~age, small_sample = "stata")))
   )
 })
 

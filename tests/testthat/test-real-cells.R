@@ -138,12 +138,17 @@ for_estimators("too many restrictions have no test", function(fit_to) {
   expect_equal(is.na(terms$Chisq), terms$Df > 18)
   expect_output(print(terms), "20 clusters cannot")
   skip_if_not_installed("lmtest")
-  expect_failure_of(lmtest::waldtest(fit, "factor(town)"), "restrictions")
+  # Among the instruments, the dummies move the score, and a spline's knots.
+  kind <- if (length(fit$controls$knots) > 0) "not_nested" else "restrictions"
+  expect_failure_of(lmtest::waldtest(fit, "factor(town)"), kind)
 }, except = c("panel_ml", "schooling"))
 
 test_that("some of the clusters' dummies have no joint test either", {
   skip_if_not_installed("car")
-  fit <- heckit(s ~ x + z, y ~ factor(town), economy, cluster = ~town)
+  fit <- heckit(
+    s ~ x + z, y ~ factor(town), economy, cluster = ~town,
+    small_sample = "stata"
+  )
   test <- \(count) car::linearHypothesis(fit, paste0("factor(town)", 1:count))
   expect_failure_of(test(10), "restrictions", "dummies")
   expect_failure_of(
@@ -202,14 +207,14 @@ for_estimators("regimes are printed by the choice's levels", function(fit_to) {
   }
   expect_output(print(fit), "is s = out")
   expect_match(table_names(fit), "^rho(_initial)? \\(s = in\\)$", all = FALSE)
-}, only = c("switching_two_step", "switching_ml", "normal_mte", "schooling"))
+}, only = c("switching_two_step", "switching_ml", "normal_mte_ml", "schooling"))
 
 test_that("one label means one regime, in either model", {
   by_label <- function(fit) {
     setNames(coef(fit), table_names(fit))[paste0("rho (s = ", 0:1, ")")]
   }
   expect_equal(
-    by_label(estimators$normal_mte(economy)),
+    by_label(estimators$normal_mte_ml(economy)),
     by_label(estimators$switching_ml(economy))
   )
 })
@@ -221,11 +226,16 @@ test_that("partners' tests that do not apply are refused", {
   for (test in c("resettest", "dwtest", "bgtest", "gqtest", "bptest")) {
     expect_failure_of(getExportedValue("lmtest", test)(fit), "unsupported")
   }
-  few <- probit(inlf ~ educ + exper + age + huseduc, women, cluster = ~kidslt6)
+  expect_warning(
+    few <- probit(
+      inlf ~ educ + exper + age + huseduc, women, cluster = ~kidslt6
+    ),
+    "only 4 clusters", class = "selfselect_warning_few_clusters"
+  )
   expect_failure_of(
     marginaleffects::hypotheses(few, joint = 2:5), "restrictions"
   )
-  more <- update(few, cluster = ~kidsge6)
+  more <- update(few, cluster = ~kidsge6, small_sample = "stata")
   expect_equal(
     marginaleffects::hypotheses(more, joint = 4:5)$p.value,
     lmtest::waldtest(more, c("age", "huseduc"), test = "F")[2, "Pr(>F)"]

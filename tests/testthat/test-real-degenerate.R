@@ -31,7 +31,9 @@ for_estimators("partial separation spares the rest", function(fit_to) {
   expect_true(all(is.finite(slopes(fit))))
   expect_true(is.na(slopes(fit, "barredTRUE")[1, 2]))
   # These refuse a gain from treatment for people who are never treated.
-}, except = c(no_choice, "normal_mte", "spline_mte", "schooling"))
+}, except = c(
+  no_choice, "normal_mte", "normal_mte_ml", "spline_mte", "schooling"
+))
 
 for_estimators("complete separation is refused", function(fit_to) {
   expect_failure_of(fit_to(economy, c("x", "hours")), "separation", "`hours`")

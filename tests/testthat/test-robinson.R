@@ -29,7 +29,9 @@ test_that("so are two and three variables, weights and default bandwidths", {
   for (size in 1:3) {
     fit <- robinson(formulas[[size]], curved, weights = copies)
     z <- curved[seq_len(size)]
-    exact <- exact_robinson(curved$y, slopes, z, fit$bw, 1, w = curved$copies)
+    exact <- exact_robinson(
+      curved$y, slopes, z, fit$bw, 1, w = curved$copies, twice = size == 3
+    )
     expect_within(coef(fit), exact$slopes, stdEr(fit), 0.01)
     smoother <- smoother_matrix(
       z, fit$bw_curve, 1, w = curved$copies, at = z[1:5, , drop = FALSE]
@@ -50,7 +52,10 @@ test_that("errors are the exact sandwich, with or without clusters", {
   level <- level + drop((c(1, 0) - level %*% slopes) %*% exact$map)
   influence <- cbind(t(exact$map), level) * errors
   for (cluster in list(NULL, curved$g)) {
-    fit <- robinson(y ~ x1 + x2 | z1, curved, bw = 0.2, cluster = cluster)
+    fit <- robinson(
+      y ~ x1 + x2 | z1, curved, bw = 0.2, cluster = cluster,
+      small_sample = "stata"
+    )
     totals <- rowsum(influence, if (is.null(cluster)) 1:400 else cluster)
     expected <- sqrt(colSums(totals^2) * nrow(totals) / (nrow(totals) - 1))
     mean <- predict(fit, data.frame(x1 = 1, x2 = 0, z1 = 0.5), se.fit = TRUE)

@@ -18,10 +18,12 @@ for (file in files) {
         expect_equal(report[[6]]$se.fit, errors, tolerance = 0.02)
         report[[6]]$se.fit <- errors
       }
-      expect_equal(report[-9], old$report[-9], tolerance = 1e-6)
-      expect_equal(
-        report[[9]], old$report[[9]], tolerance = 1e-5
-      ) # The effects.
+      expect_equal(report[1:6], old$report[1:6], tolerance = 1e-6)
+      # Later versions add tests, and revise local IV's first and some p-values.
+      tests <- setdiff(seq_along(old$report[[7]]), which(name == "local_iv"))
+      expect_equal(report[[7]][tests], old$report[[7]][tests], tolerance = 1e-6)
+      expect_equal(report[[8]][, 1:3], old$report[[8]][, 1:3], tolerance = 1e-6)
+      expect_equal(report[[9]], old$report[[9]], tolerance = 1e-5)
       expect_output(print(summary(old$fit)), "Estimate")
       drawn <- suppressWarnings(bootstrap_fit(old$fit, 10, seed = 1))
       expect_gt(nrow(drawn$bootstrap$replicates), 1)

@@ -69,7 +69,7 @@ test_that("the three stages solve their moments, with their sandwich", {
   fit <- willis_rosen(
     college ~ father_educ + siblings, initial ~ math + mechanical + siblings,
     growth ~ reading + dexterity + math, leavers, later = on_scores("later"),
-    weights = copies, cluster = ~school
+    weights = copies, cluster = ~school, small_sample = "stata"
   )
   moments <- schooling_moments(fit, leavers)
   expect_close_matrix(vcov(fit), stacked_covariance(
