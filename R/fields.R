@@ -4,15 +4,18 @@
 #' @export
 `$.selfselect_fit` <- function(x, name) {
   if (.subset2(x, "format_version") != format_version) x <- migrated(x)
-  if (name == "sample") {
-    return(restored_sample(x))
-  }
-  if (name %in% c("call", "param") &&
-    calling_package(parent.frame()) == "stargazer") {
-    return(
-      if (name == "call") call_for_stargazer(x) else param_for_stargazer(x)
-    )
-  }
+  switch(name,
+    sample = return(restored_sample(x)),
+    call = ,
+    param = if (calling_package(parent.frame()) == "stargazer") {
+      return(
+        if (name == "call") call_for_stargazer(x) else param_for_stargazer(x)
+      )
+    },
+    # These are often read and seldom there.
+    bootstrap = , profile = , degrees = , cluster_degrees = , cluster_counts = ,
+    floored = , curve = return(.subset2(x, name))
+  )
   .subset2(x, name) %||% derived_field(x, name)
 }
 

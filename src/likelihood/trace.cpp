@@ -8,7 +8,7 @@ namespace {
 
 // With a standard error below this, as a gauge, the likelihood is quadratic;
 // and above that, it is not.
-constexpr double kNarrow = 0.03;
+constexpr double kNarrow = 0.08;
 constexpr double kWide = 0.3;
 // Otherwise it is judged this many standard errors from the maximum. The root
 // there, and the other parameters, may stray this far from what the curvature
@@ -50,7 +50,9 @@ class Path {
   }
 
   bool is_nearly_quadratic() const {
-    if (error() < kNarrow || error() > kWide) return error() < kNarrow;
+    const double lowest = level_.gauge(top_.at) - kJudged * error();
+    if (error() > kWide || lowest != within_range(lowest)) return false;
+    if (error() < kNarrow) return true;
     const Vector errors =
         (likelihood_.unit * top_.factor.inverse().diagonal()).cwiseSqrt();
     for (const double side : {-1, 1}) {
