@@ -46,7 +46,7 @@
 #' outcome that predicts the choice but is missing from its equation.
 #'
 #' @section Bandwidths:
-#' By default `bw` is \eqn{0.37\,n^{-1/7}} times the width of the support, or
+#' By default `bw` is \eqn{0.4\,n^{-1/7}} times the width of the support, or
 #' less if the curve has bends that stand clear of the noise.
 #' `bw_residual` is \eqn{0.4\,\mathrm{sd}(P)\,n^{-1/4}}, which
 #' undersmooths to keep bias out of the slopes. Where scores are too sparse for

@@ -9,7 +9,7 @@ namespace selfselect {
 namespace {
 
 // The rule is this share of the range, times the best rate, rows^(-1/7).
-constexpr double kWidest = 0.37;
+constexpr double kWidest = 0.4;
 // The chi-squared that each further degree of the pilot must gain.
 constexpr double kPilotPrice = 9;
 constexpr Index kLeastPilotDegree = 5;
