@@ -77,7 +77,8 @@ add_weights <- function(sample, counts, options) {
   is_robust <- options$vcov == "robust" || sample$weight_type == "sampling"
   sample$vcov <- if (is_robust) "robust" else "model"
   if (length(sample$clusters) > 0L) sample$vcov <- "cluster"
-  sample$is_jackknifed <- options$small_sample == "jackknife" &&
+  sample$is_like_stata <- options$small_sample == "stata"
+  sample$is_jackknifed <- !sample$is_like_stata &&
     (sample$vcov == "cluster" || sample$weight_type == "sampling")
   with_survey_design(sample, options$design)
 }

@@ -10,7 +10,7 @@
 # of the two `ways` are kept, and a variance is raised to the larger of theirs:
 # if it is negative, or always if it `takes_largest` (MacKinnon, Nielsen and
 # Webb 2024). A repair of the whole matrix would spread one dummy's fault to
-# all.
+# all. `alone` has the directions that rest on one cluster, if there are any.
 new_covariance <- function(matrix, layout, sandwich = NULL, held = NULL,
                            unbounded = NULL, ways = NULL,
                            takes_largest = FALSE) {
@@ -29,10 +29,28 @@ new_covariance <- function(matrix, layout, sandwich = NULL, held = NULL,
     if (!is.null(sandwich)) sandwich$bread[held, ] <- 0
     covariance[names(sandwich)] <- sandwich
   }
-  if (!is.null(ways)) {
-    covariance$raised <- row_variances(NULL, covariance)
-  }
+  if (!is.null(ways)) covariance$matrix <- with_raised_variances(covariance)
   covariance
+}
+
+# The nearest matrix, in the metric of the two ways' sum, that has the raised
+# variances. To change the diagonal alone would untie an intercept from its
+# slope.
+with_raised_variances <- function(covariance) {
+  matrix <- covariance$matrix
+  bread <- covariance$bread
+  raised <- over_ways(covariance, \(own) quadratic_forms(bread, own$meat))
+  sum <- multiply(multiply(bread, Reduce(`+`, covariance$ways)), t(bread))
+  own <- setdiff(which(diag(sum) > 0), covariance$hidden)
+  if (length(own) > 0L) {
+    columns <- sweep(sum[, own, drop = FALSE], 2L, sqrt(diag(sum)[own]), "/")
+    steps <- solve(
+      cov2cor(sum[own, own, drop = FALSE])^2 + diag(1e-10, length(own)),
+      ((raised - diag(matrix)) / diag(sum))[own]
+    )
+    matrix <- matrix + columns %*% (steps * t(columns))
+  }
+  `diag<-`(matrix, raised)
 }
 
 # With x and x^2 both far from 0, the coefficients are accurate but nearly tied.
@@ -56,7 +74,6 @@ is_fragile <- function(vcov, layout, least = 1e-9) {
 covariance_at <- function(fit, positions = seq_along(fit$coefficients)) {
   covariance <- fit$covariance
   matrix <- covariance$matrix[positions, positions, drop = FALSE]
-  if (!is.null(covariance$raised)) diag(matrix) <- covariance$raised[positions]
   is_hidden <- positions %in% covariance$hidden
   matrix[is_hidden, ] <- matrix[, is_hidden] <- NA
   names <- fit$layout$name[positions]
@@ -65,9 +82,7 @@ covariance_at <- function(fit, positions = seq_along(fit$coefficients)) {
 
 variances <- function(fit) {
   covariance <- fit$covariance
-  all <- replace(
-    covariance$raised %||% diag(covariance$matrix), covariance$hidden, NA
-  )
+  all <- replace(diag(covariance$matrix), covariance$hidden, NA)
   setNames(all[seq_along(fit$coefficients)], names(fit$coefficients))
 }
 
@@ -88,11 +103,8 @@ known_covariance <- function(fit) {
   }
   is_whole <- length(own) == nrow(covariance$matrix)
   list(
-    meat = if (is_whole) {
-      covariance$matrix
-    } else {
-      covariance$matrix[own, own, drop = FALSE]
-    }
+    meat = if (is_whole) covariance$matrix else whole_covariance(fit),
+    alone = part_of(covariance["alone"], own)$alone
   )
 }
 

@@ -34,8 +34,10 @@
 #' With many instruments, such as dummies for judges, a row's own choice shows
 #' in its score, which pulls the effects toward least squares. So with five or
 #' more instruments and a first-stage F below 100, each row's score leaves its
-#' own choice out, and [iv_estimates()] is jackknife IV. In both cases the
-#' second probit's coefficients have the prefix `P:`.
+#' own choice out, and [iv_estimates()] is jackknife IV. With clusters, it also
+#' leaves out the rows of its cluster that share its instruments. In both cases
+#' the second probit's coefficients are in `coef()`, with the prefix `P:`, but
+#' not in tables.
 #'
 #' @section What identifies the curve:
 #' The regressors move the score too, but that tells of the curve only if the
@@ -163,6 +165,7 @@ mte <- function(selection, outcome, data = NULL,
   } else {
     check_not_given("maximum", "`estimator = \"ml\"`")
     controls$score <- score_settings(sample$equations, link, leave_out)
+    if (!isFALSE(leave_out)) sample$extras$companions <- companions(sample)
   }
   check_instrument_values(sample, controls)
   controls$search <- search_rule(maximum, NULL, c("atanh", "atanh"))

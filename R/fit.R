@@ -47,6 +47,7 @@ new_fit <- function(result, sample, spec, layout, call, class, fields = NULL) {
     stored_sample = cpp_pool_vectors(kept_sample(sample)),
     spec = spec, layout = layout, format_version = format_version
   )
+  if (length(lost) > 0L) fit$covariance$alone <- result$alone
   if (length(values) > length(coefficients)) {
     fit$curve <- list(values = values[seq_along(values) > length(coefficients)])
   }

@@ -5,7 +5,8 @@
 covariance_request <- function(sample, traces = NULL) {
   request <- list(
     wanted = sample$vcov, sampling_weights = sample$weight_type == "sampling",
-    jackknife = isTRUE(sample$is_jackknifed), traces = traces
+    jackknife = isTRUE(sample$is_jackknifed),
+    traces = if (!isTRUE(sample$is_like_stata)) traces
   )
   switch(sample$vcov,
     survey = c(
@@ -129,7 +130,7 @@ fewest_clusters <- 8L
 few_clusters <- function(result, sample) {
   counts <- result$cluster_counts[seq_along(sample$clusters)]
   if (length(counts) == 0L) {
-    return(NULL)
+    return(few_units(result, sample))
   }
   if (min(counts) >= fewest_clusters && result$degrees < fewest_clusters / 2) {
     return(c(few_clusters = phrase(c(
@@ -141,8 +142,7 @@ few_clusters <- function(result, sample) {
   if (length(counts) > 0L) {
     c(few_clusters = phrase(c(
       "`%s` has only %.0f clusters, too few for clustered tests and intervals",
-      "to",
-      "be relied on."
+      "to be relied on."
     ), names(counts)[[1L]], counts[[1L]]))
   }
 }
@@ -150,7 +150,7 @@ few_clusters <- function(result, sample) {
 describe_lost <- function(lost, layout, sample) {
   if (length(lost) > 0L) {
     c(lost = phrase(
-      "No standard error, as not estimable without some one %s: %s.",
+      "No standard error, as each rests on a single %s: %s.",
       if (sample$vcov == "cluster") "cluster" else "row",
       list_names(paste0(layout$prefix, layout$name)[lost])
     ))

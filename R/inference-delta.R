@@ -15,14 +15,24 @@ through_bread <- function(gradient, covariance) {
   }
 }
 
-# The variances of some quantities; for NULL, those of the bread's own rows.
+# The variances of some quantities.
 row_variances <- function(gradient, covariance) {
-  gradient <- if (is.null(gradient)) {
-    covariance$bread
-  } else {
-    through_bread(gradient, covariance)
+  through <- through_bread(gradient, covariance)
+  variances <- over_ways(covariance, \(own) quadratic_forms(through, own$meat))
+  alone <- covariance$alone
+  if (!is.null(alone)) {
+    largest <- apply(multiply(gradient, alone$moves)^2, 1L, max)
+    is_lost <- largest > lost_share * quadratic_forms(gradient, alone$reference)
+    variances[which(is_lost)] <- NA
   }
-  over_ways(covariance, \(own) rowSums(multiply(gradient, own$meat) * gradient))
+  variances
+}
+
+# A quantity has no error if this share of its variance rests on one cluster.
+lost_share <- 0.1
+
+quadratic_forms <- function(x, middle) {
+  rowSums(multiply(x, middle) * x)
 }
 
 # The variances or errors that `compute(covariance)` gives, raised for two-way

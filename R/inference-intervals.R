@@ -1,8 +1,9 @@
 #' Standard errors, intervals and tests
 #'
 #' The defaults are chosen to hold on hard designs, and `summary()` says which
-#' were used. In every table, a row's p-value, stars and interval come from one
-#' reference distribution, and so agree. The table's `statistic` is always the
+#' were used. A row's p-value, stars and interval come from one reference
+#' distribution, and so agree, in our tables and in those of modelsummary,
+#' texreg and lmtest. The table's `statistic` is always the
 #' estimate over its standard error.
 #'
 #' @section Weak instruments:
@@ -15,7 +16,12 @@
 #' its curvature predicts. With weights or clusters, the likelihood ratio is
 #' rescaled by the robust variance (Rao and Scott 1984).
 #'
-#' `confint(fit, method = "wald")` gives Stata's intervals for any fit. They are
+#' An interval spans any valley between two maxima, and a p-value is the level
+#' at which it first leaves 0 out. marginaleffects and emmeans know only the
+#' covariance, and warn of such a fit.
+#'
+#' `confint(fit, method = "wald")` gives Stata's intervals for any fit, and
+#' `small_sample = "stata"` gives them in every table. They are
 #' formed for \eqn{\log\sigma} and, in a likelihood, \eqn{\mathrm{atanh}\,\rho},
 #' so that they stay in range.
 #'
@@ -24,7 +30,8 @@
 #' each weighted row, is left out (MacKinnon, Nielsen and Webb 2023). It needs
 #' no refits. It equals Stata's when no cluster has much leverage, and is larger
 #' otherwise. A coefficient that rests on one cluster, such as that cluster's
-#' dummy, has no standard error.
+#' dummy, has no standard error, and nor has an effect or a prediction that
+#' does.
 #'
 #' With \eqn{G} clusters, tests and intervals use the t distribution on
 #' \eqn{G - 1} degrees of freedom, or fewer if the clusters or the weights are
@@ -41,7 +48,9 @@
 #' turns the rows' influence values into a covariance, with any strata, stages,
 #' finite populations, calibration or replicate weights. Rows that `subset` or
 #' missing values remove stay in the design, as a domain's should. The degrees
-#' of freedom are [survey::degf()]'s.
+#' of freedom are [survey::degf()]'s, from which `svyglm()` would also take the
+#' slopes. Replicate weights act on the influence values, with no refits. There
+#' is no correction for a few dominant units, which draw a warning.
 #'
 #' @references
 #' MacKinnon, J. G., Nielsen, M. O. and Webb, M. D. (2023). Fast and reliable
@@ -83,6 +92,13 @@ estimate_beside <- function(fit, run) {
 # The covariance of some of the coefficients.
 part_of <- function(covariance, positions) {
   covariance$bread <- covariance$bread[positions, , drop = FALSE]
+  alone <- covariance$alone
+  covariance$alone <- if (!is.null(alone)) {
+    list(
+      moves = alone$moves[positions, , drop = FALSE],
+      reference = alone$reference[positions, positions, drop = FALSE]
+    )
+  }
   covariance
 }
 
@@ -135,9 +151,8 @@ estimate_columns <- function(plain, corrected, rule, with_p = FALSE) {
     conf.high = pmax(corrected$value + reach$limits[, 2L], plain$value)
   )
   if (with_p) {
-    columns$p.value <- replace(
-      reach$p, which(plain$value * corrected$value < 0), 1
-    )
+    # The stretched interval then holds 0 at any usual level.
+    columns$p.value <- pmax(reach$p, (plain$value * corrected$value < 0) / 2)
   }
   lapply(columns, as.vector)
 }

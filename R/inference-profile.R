@@ -22,9 +22,8 @@ with_profile <- function(fit, traces, is_model_based = FALSE) {
 
 trace_moves <- function(trace, fit) {
   points <- trace$points
-  for (
-    k in floor_positions(fit$layout)
-  ) { # A trace stops just short of a floor.
+  # A trace stops just short of a floor.
+  for (k in floor_positions(fit$layout)) {
     floor <- independence(fit$layout$link[[k]])
     if (points[1L, k] < floor + 0.002) points[1L, k] <- floor - 1e-9
   }

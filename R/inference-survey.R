@@ -19,6 +19,9 @@ survey_data <- function(design, name) {
 bare_design <- function(design) {
   design$variables <- data.frame(row.names = seq_len(nrow(design$variables)))
   design["call"] <- list(NULL)
+  if (!is.null(design$cluster)) {
+    design$cluster[] <- lapply(design$cluster, \(x) match(x, unique(x)))
+  }
   for (part in names(Filter(is.data.frame, unclass(design)))) {
     attr(design[[part]], "terms") <- NULL
   }
@@ -83,20 +86,34 @@ with_survey_covariance <- function(result, sample) {
 }
 
 survey_degrees <- function(design, is_used) {
-  is_replicated <- inherits(design, "svyrep.design")
-  degrees <- survey::degf(
-    if (is_replicated || all(is_used)) design else design[is_used, ]
-  )
+  degrees <- survey::degf(if (all(is_used)) design else design[is_used, ])
   if (degrees < 1) fail("survey", "The design leaves no degrees of freedom.")
   as.double(degrees)
 }
 
-# A panel's scores belong to people, so a person must lie in one sampling unit,
-# unless the units are single rows.
-check_survey_people <- function(sample) {
+# The first stage's units, as clusters; NULL if they are single rows, or
+# unknown.
+survey_units <- function(sample) {
   units <- sample$design$cluster[[1L]]
   if (anyDuplicated(units)) {
-    units <- on_sample_rows(group_numbers(units), "the design", sample)
-    check_nested(list("the sampling unit" = units), sample)
+    list("the sampling unit" = on_sample_rows(units, "the design", sample))
+  }
+}
+
+# The survey package has no correction for a few units that dominate.
+few_units <- function(result, sample) {
+  if (is.null(sample$design) || is.null(result$degrees)) {
+    return(NULL)
+  }
+  count <- result$degrees + 1
+  for (units in survey_units(sample)) {
+    totals <- tally_groups(units, max(units, na.rm = TRUE), sample)$total
+    count <- min(count, sum(totals)^2 / sum(totals^2))
+  }
+  if (count < fewest_clusters) {
+    c(few_clusters = phrase(c(
+      "The design's units count as %.1f equal ones, so its standard errors are",
+      "too small. The jackknife of `cluster` with `weights` holds better."
+    ), count))
   }
 }

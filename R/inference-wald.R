@@ -207,6 +207,9 @@ describe_unsupported <- function(fit, count) {
   if (is.null(fit$cluster_counts) && length(fit$lost) > 0L) {
     return("Some of the coefficients rest on a single row")
   }
+  if (!is.null(fit$sample$design)) {
+    return(phrase("The design cannot support a test of %d restrictions", count))
+  }
   if (is.null(fit$cluster_counts) && count <= most_restrictions(fit)) {
     return(phrase("The covariance of the %d restrictions is singular", count))
   }

@@ -108,6 +108,7 @@ print.selfselect_effects <- function(x, ...) {
 
 # The `job` of marginal-averages.R. Its `rows` are found only if they matter.
 effects_job <- function(fit, type, newdata) {
+  if (type == "response") fit <- without_shrinkage(fit)
   data <- fit_data(fit, newdata)
   if (data$size == 0L) fail("no_rows", "`newdata` has no rows.")
   equations <- used_equations(fit, type)

@@ -27,7 +27,9 @@
 #' `id` among them; the rows' names; and the constants and functions of yours
 #' that its formulas need. It keeps no other column, and of the clusters only
 #' their numbers. A table that a formula refers to, such as another model with
-#' its data, is not saved: after [readRDS()] it must be in the workspace.
+#' its data, is not saved: after [readRDS()] it must be in the workspace. A
+#' survey design is kept for all its rows, with its weights, its strata, and any
+#' variables to which it was calibrated.
 #'
 #' Beyond 20,000 rows, a fit that uses every row of a data frame shares its
 #' columns instead of copying them. If they are then sorted or edited in place,

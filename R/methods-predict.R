@@ -74,15 +74,25 @@ prediction_table <- function(columns, data, covariance = NULL) {
   values <- if (is.null(covariance)) {
     cpp_row_values(columns, data$size, data$complete, machine())
   } else {
-    over_ways(covariance, function(own) {
-      cpp_row_errors(columns, data$size, data$complete, own, machine())
-    })
+    row_errors(columns, data, covariance)
   }
   if (length(columns) > 1L) {
     dim(values) <- c(length(values) / length(columns), length(columns))
     dimnames(values) <- list(NULL, names(columns))
   }
   data$label(values)
+}
+
+row_errors <- function(columns, data, covariance) {
+  under <- \(x) cpp_row_errors(columns, data$size, data$complete, x, machine())
+  errors <- over_ways(covariance, under)
+  alone <- covariance$alone
+  if (!is.null(alone)) {
+    own <- under(list(meat = tcrossprod(alone$moves)))
+    whole <- under(list(meat = alone$reference))
+    errors[which(own^2 > lost_share * whole^2)] <- NA
+  }
+  errors
 }
 
 # The types that a fit can predict, each named by its part; the default first.

@@ -112,6 +112,7 @@ describe_curve <- function(fit) {
       "Bandwidth %s for the residuals, %s for the curve",
       numbers(fit$bw), numbers(fit$bw_curve)
     ),
+    if (isTRUE(controls$is_twiced)) "Residuals smoothed twice",
     describe_warps(controls$warps),
     if (fit$trimmed > 0) phrase("%s rows trimmed", format(fit$trimmed))
   )

@@ -22,7 +22,8 @@ summary.selfselect_fit <- function(object, ...) {
     estimate = coefficient_table(object), layout = object$layout,
     loglik = if (has_likelihood(object)) object$log_likelihood,
     iterations = object$iterations, converged = object$converged,
-    diagnostics = diagnostics(object), notes = object$notes
+    diagnostics = diagnostics(object), notes = object$notes,
+    is_profiled = !is.null(object$profile)
   )
   details <- summary_details(object)
   report[names(details)] <- details
@@ -126,6 +127,11 @@ print.summary.selfselect_fit <- function(x, digits = default_digits(),
       signif.legend = identical(section, sections[[length(sections)]])
     )
     writeLines(as.character(section$footer))
+  }
+  if (x$is_profiled) {
+    x$diagnostics$test <- sub(
+      "(Wald)", "(profile)", x$diagnostics$test, fixed = TRUE
+    )
   }
   print_tests(x$diagnostics, digits)
   print_notes(x$notes)

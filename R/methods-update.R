@@ -121,7 +121,10 @@ present_call <- function(fit) {
   call <- fit$call
   call$na.action <- fit$na_argument
   if (!is.null(call$selection) || !is.null(call$choice)) call$formula <- NULL
-  if (isTRUE(fit$is_migrated)) call[[1L]] <- estimator_of_format_1(fit)
+  if (isTRUE(fit$is_migrated)) {
+    call[[1L]] <- estimator_of_format_1(fit)
+    if (isTRUE(fit$controls$is_ml)) call$estimator <- "ml" # The old default.
+  }
   with_formulas(call, fit$sample$equations)
 }
 

@@ -7,7 +7,8 @@
 #' \eqn{(1 - b + a)} times the outcome's range apart.
 #'
 #' The bounds rest on each state's curve at an end of the support, where few
-#' people are. With local IV they are therefore noisy.
+#' people are. With local IV they are therefore noisy. The confidence limits are
+#' analytic, for any clusters of the fit or of its bootstrap.
 #'
 #' @param fit A fit from [mte()].
 #' @param outcome_range The least and greatest values that the outcome can take.
@@ -46,17 +47,23 @@ ate_bounds <- function(fit, outcome_range = NULL, level = 0.95) {
     model <- effect_model(state_fit(fit, regime, request = NULL))
     curves <- list(model$curve, model$corrected %||% model$curve)
     each <- lapply(curves, mean_outcome, model = model, p = p)
-    c(each[[1L]]$value, each[[2L]]$value, each[[2L]]$variance)
+    list(
+      values = c(each[[1L]]$value, each[[2L]]$value),
+      variance = each[[2L]]$variance, deviation = outcome_deviation(model, p)
+    )
   }
   treated <- seen_at(selected, ends[[2L]])
   untreated <- seen_at(unselected, ends[[1L]])
-  seen <- treated[1:2] - untreated[1:2]
+  seen <- treated$values - untreated$values
   unseen <- (1 - ends[[2L]]) * (limits - centre) - ends[[1L]] * (
     rev(limits) - centre
   )
   bounds <- seen[[1L]] + unseen
   # The two means come from opposite ends of the support.
-  errors <- rep(sqrt(treated[[3L]] + untreated[[3L]]), 2L)
+  variance <- treated$variance + untreated$variance + variances_of_means(
+    list(treated$deviation - untreated$deviation), effect_model(fit)$sample
+  )
+  errors <- rep(sqrt(variance), 2L)
   interval <- bounds_interval(
     seen[[2L]] + unseen, errors, level, reference_df(fit)
   )
@@ -65,6 +72,14 @@ ate_bounds <- function(fit, outcome_range = NULL, level = 0.95) {
     u.high = ends[[2L]], conf.low = min(interval[[1L]], bounds[[1L]]),
     conf.high = max(interval[[2L]], bounds[[2L]])
   )
+}
+
+# How far each row's regressors move E[y | x, P = p] from its mean.
+outcome_deviation <- function(model, p) {
+  data <- fit_data(model$fit)
+  means <- values_of(index_quantity(model$fit, "outcome", data), data$size) +
+    p * row_gains(model)$values
+  means - row_mean(means, model$sample)
 }
 
 # An interval that holds the true value, wherever it lies between the `bounds`

@@ -4,16 +4,28 @@
 # Local IV needs the instruments to take this many values.
 fewest_local_values <- 10L
 
+# The instruments as they enter the choice, such as `I(z > 0)`. A stored square
+# or product adds nothing to its sources.
+entering_instruments <- function(sample) {
+  choice <- sample$equations$selection
+  excluded <- excluded_variables(sample)
+  tied <- if (length(excluded) > 1L) names(find_ties(sample))
+  unlist(lapply(names(choice$regressors), function(label) {
+    inputs <- all.vars(variable_call(choice$terms, label))
+    inputs <- intersect(inputs, names(sample$columns))
+    own <- setdiff(intersect(inputs, excluded), tied)
+    if (length(own) > 0L && setequal(own, inputs)) {
+      choice$regressors[label]
+    } else {
+      sample$columns[own]
+    }
+  }), FALSE)
+}
+
 # How many values the instruments take together, counted up to `most`.
 count_instrument_values <- function(sample, most) {
-  columns <- sample$columns[excluded_variables(sample)]
-  count <- function(rows) {
-    parts <- lapply(
-      columns, \(x) asplit(cbind(unclass(take_rows(x, rows))), 2L)
-    )
-    numbers <- lapply(unlist(parts, FALSE), \(x) match(x, unique(x)))
-    length(unique(Reduce(crossed_groups, numbers)))
-  }
+  columns <- if (most > 0L) entering_instruments(sample)
+  count <- \(rows) max(value_numbers(lapply(columns, take_rows, rows)))
   early <- which(!is.na(sample$regime[seq_len(min(sample$size, 50L))]))
   if (length(columns) == 0L || length(early) > 0L && count(early) >= most) {
     return(most)
@@ -49,7 +61,9 @@ with_identification_checks <- function(fit) {
   if (fit$status != "converged") {
     return(fit)
   }
-  problems <- c(missing_regressors(fit), curved_outcome(fit))
+  problems <- c(
+    missing_regressors(fit), idle_instruments(fit), curved_outcome(fit)
+  )
   for (kind in names(problems)) caution(kind, problems[[kind]])
   fit$notes <- c(fit$notes, problems)
   fit
@@ -81,6 +95,17 @@ missing_regressors <- function(fit) {
   }
 }
 
+idle_instruments <- function(fit) {
+  test <- wald_test(fit, instrument_positions(fit))
+  p <- if (!is.null(test)) joint_p(test[[1L]], test[[2L]], fit)
+  if (isTRUE(p > 0.1)) {
+    c(weak_instruments = phrase(c(
+      "The instruments do not predict the choice (p = %.2f), so the effects",
+      "rest on the model's functional form."
+    ), p))
+  }
+}
+
 # The instruments' share of what the choice's equation explains.
 instrument_share <- function(fit) {
   statistic <- function(positions) {
@@ -104,12 +129,9 @@ curved_outcome <- function(fit) {
   }
   message <- phrase(c(
     "The instruments give only %.0f%% of the score's variation, and `%s` is",
-    "not",
-    "linear in the regressors that give the rest, so the curve would trace",
-    "that",
-    "bend. Add squares or interactions to `outcome`, or see iv_estimates() of",
-    "a fit",
-    "by `method = \"normal\"`."
+    "not linear in the regressors that give the rest, so the curve would",
+    "trace that bend. Add squares or interactions to `outcome`, or see",
+    "iv_estimates() of a fit by `method = \"normal\"`."
   ), 100 * share, fit$sample$equations$outcome$label)
   if (fit$spec$is_local_iv && share < 0.25) {
     fail("not_identified", "%s", message)

@@ -174,14 +174,21 @@ first_stage <- function(fit, label) {
 # out first: the improved jackknife IV of Ackerberg and Devereux (2009).
 left_out_instrument <- function(fit, both, fitted) {
   sample <- fit$sample
-  copies <- if (sample$weight_type == "sampling") sample$weights else 1
-  leverage <- copies * (
-    cpp_leverages(both, sample, machine()) -
-      cpp_leverages(control_columns(fit), sample, machine())
-  )
+  groups <- sample$extras$companions
+  is_whole <- sample$weight_type == "sampling" || !is.null(groups)
+  copies <- (if (is_whole) sample$weights) %||% rep(1, sample$size)
+  left_out <- function(x) {
+    if (is.null(groups)) {
+      return(copies * x)
+    }
+    groups <- replace(groups, is.na(groups), 0L)
+    c(rowsum(copies * x, groups, FALSE))[match(groups, unique(groups))]
+  }
+  leverage <- cpp_leverages(both, sample, machine()) -
+    cpp_leverages(control_columns(fit), sample, machine())
   explained <- linear_score(fit)
-  own <- fitted - explained - leverage * (sample$regime - explained)
-  explained + own / pmax(1 - leverage, 0.05)
+  own <- fitted - explained - leverage * left_out(sample$regime - explained)
+  explained + own / pmax(1 - leverage * left_out(1), 0.05)
 }
 
 outcome_less_offset <- function(sample) {

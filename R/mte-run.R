@@ -58,6 +58,7 @@ fit_mte <- function(sample, controls, call, request = NULL) {
 }
 
 run_mte <- function(sample, controls, request) {
+  controls$score$companions <- sample$extras$companions
   run_smoother(cpp_fit_mte, sample, controls, "the propensity score", request)
 }
 

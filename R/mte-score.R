@@ -7,15 +7,56 @@ score_settings <- function(equations, link, leave_out) {
     bends = if (link == "flexible") NA else FALSE,
     leaves_out = if (is.null(leave_out)) NA else check_flag(leave_out),
     controls = setdiff(
-      seq_along(equations$selection$names), instrument_columns(equations)
+      seq_along(equations$selection$names), many_instruments(equations)
     )
   )
+}
+
+# The columns whose noise is left out: all the instruments or, beside a factor
+# such as the judge, not the few others.
+many_instruments <- function(equations) {
+  columns <- instrument_columns(equations)
+  terms <- equations$selection$assign[columns]
+  is_wide <- tabulate(terms)[terms] >= fewest_many
+  if (any(is_wide) && sum(!is_wide) < fewest_many) columns[is_wide] else columns
+}
+
+# Numbers the rows that must be left out together: those of one cluster with the
+# same instruments. A cluster that has all of a judge's rows cannot be.
+companions <- function(sample) {
+  choice <- sample$equations$selection
+  columns <- many_instruments(sample$equations)
+  clusters <- sample$clusters %||% survey_units(sample)
+  if (length(clusters) == 0L || length(columns) < fewest_many) {
+    return(NULL)
+  }
+  names <- unlist(term_inputs(choice$terms)[unique(choice$assign[columns])])
+  judges <- value_numbers(
+    sample$columns[intersect(names, excluded_variables(sample))]
+  )
+  judges[is.na(sample$regime)] <- NA
+  ways <- lapply(clusters, function(cluster) {
+    shared <- crossed_groups(judges, cluster)
+    is_whole <- tabulate(shared)[shared] == tabulate(judges)[judges]
+    group_numbers(ifelse(is_whole %in% FALSE, shared, -seq_along(shared)))
+  })
+  ways[[which.min(vapply(ways, max, 1L))]]
+}
+
+# One number for each combination of values in these variables.
+value_numbers <- function(variables) {
+  parts <- lapply(variables, \(x) asplit(cbind(unclass(x)), 2L))
+  numbers <- lapply(unlist(parts, FALSE), \(x) match(x, unique(x)))
+  Reduce(crossed_groups, numbers)
 }
 
 describe_score <- function(settings) {
   c(
     if (isTRUE(settings$bends)) {
-      "The probit link is rejected, so the score bends it."
+      phrase(c(
+        "The probit link is rejected, so the score bends it. That cannot mend",
+        "an index that lacks a logarithm, a square or an interaction."
+      ))
     },
     if (isTRUE(settings$leaves_out)) {
       "With so many instruments, each row's score leaves out its own choice."
@@ -41,8 +82,18 @@ score_terms <- function(fit, data) {
   list(index = index, columns = c(list(1, index), powers, controls))
 }
 
-# As the core has it.
+# As the core has them.
 bend_count <- 5L
+fewest_many <- 5L
+
+# Leaving rows out shrinks the instruments' effects in the score. The first
+# probit has them whole.
+without_shrinkage <- function(fit) {
+  if (isTRUE(fit$controls$score$leaves_out)) {
+    fit$layout$role[positions_of(fit$layout, "score")] <- "restated"
+  }
+  fit
+}
 
 score_index <- function(fit, data) {
   positions <- positions_of(fit$layout, "score")

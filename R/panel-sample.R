@@ -164,8 +164,7 @@ check_nested <- function(clusters, sample) {
 # A person's rows are never independent. Many people of equal weight need no
 # jackknife.
 cluster_people <- function(sample, method, small_sample) {
-  check_nested(sample$clusters, sample)
-  check_survey_people(sample)
+  check_nested(c(sample$clusters, survey_units(sample)), sample)
   if (sample$vcov == "robust" || sample$vcov == "model" && method == "2step") {
     sample$clusters <- person_clusters(sample)
     sample$vcov <- "cluster"

@@ -88,6 +88,7 @@ deltaMethod.selfselect_fit <- function(object, g., vcov. = NULL, ...,
   used <- intersect(all.vars(str2lang(as_in_car(g.))), as_in_car(known))
   positions <- locate_coefficients(object, known[match(used, as_in_car(known))])
   estimates <- setNames(coef(object)[positions], used)
+  warn_covariance_only(object, "car")
   covariance <- covariance_for(object, vcov.)
   covariance <- covariance[positions, positions, drop = FALSE]
   car::deltaMethod(estimates, g., covariance, ..., envir = envir)

@@ -46,6 +46,7 @@ recover_data.selfselect_fit <- function(object, part = NULL, data = NULL,
 emm_basis.selfselect_fit <- function(object, trms, xlev, grid, part = NULL,
                                      vcov. = NULL, ...) {
   name <- one_equation(object, part)
+  warn_covariance_only(object, "emmeans")
   equation <- object$sample$equations[[name]]
   x <- design_matrix(fit_data(object, grid)$equation(name), nrow(grid))
   # A panel's person means and period intercepts stay at their means.

@@ -17,11 +17,19 @@ coeftest.selfselect_fit <- function(x, vcov. = NULL, df = NULL, ...,
     with_unique_names(x), covariance, df %||% test_df(x)
   )
   if (is.null(df)) {
-    table[, 4L] <- coefficient_reach(
-      with_covariance(x, if (!is.null(vcov.)) covariance)
-    )$p
+    own <- with_covariance(x, if (!is.null(vcov.)) covariance)
+    table[, 4L] <- coefficient_reach(own)$p
+    attr(table, "fit") <- own
+    class(table) <- c("selfselect_coeftest", class(table))
   }
   structure(table, object = if (check_flag(save)) x)
+}
+
+#' @export
+confint.selfselect_coeftest <- function(
+  object, parm = NULL, level = 0.95, ...
+) {
+  coefci.selfselect_fit(attr(object, "fit"), parm, level)
 }
 
 #' @exportS3Method lmtest::coefci
@@ -64,7 +72,7 @@ waldtest.selfselect_fit <- function(object, ..., vcov = NULL,
   structure(
     with_statistics(table, vapply(tests, `[[`, 1, 1L), least, object),
     heading = c(
-      "Wald test\n",
+      paste(wald_name(object), "test\n"),
       paste0("Model ", seq_along(fits), ": ", models, collapse = "\n")
     ),
     class = c("anova", "data.frame")

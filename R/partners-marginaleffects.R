@@ -75,6 +75,7 @@ get_vcov.selfselect_fit <- function(model, vcov = NULL, type = NULL, ...) {
   positions <- moving_positions(model)
   curve <- seq_len(length(names) - length(positions))
   model <- with_requested_covariance(model, vcov)
+  warn_covariance_only(model, "marginaleffects")
   check_joint_test(model, setNames(positions, names[seq_along(positions)]))
   if (length(curve) > 0L && isTRUE(model$has_given_covariance)) {
     fail("argument", c(

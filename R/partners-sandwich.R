@@ -18,6 +18,7 @@ used_rows <- function(fit) {
 #' @exportS3Method sandwich::estfun
 estfun.selfselect_fit <- function(x, ...) {
   check_sandwich_use(x)
+  check_not_survey(x)
   if (has_plain_scores(x) && is_fragile(whole_covariance(x), x$layout, 1e-14)) {
     fail("conditioning", c(
       "The regressors are so nearly collinear that a sandwich of their scores",
@@ -30,6 +31,12 @@ estfun.selfselect_fit <- function(x, ...) {
     used_rows(x) * influence_values(x)
   }
   scores[, estimated_positions(x), drop = FALSE]
+}
+
+check_not_survey <- function(fit) {
+  if (!is.null(fit$sample$design)) {
+    fail("survey", "sandwich would ignore the survey design. Use vcov().")
+  }
 }
 
 # sandwich's estimators are not generic, and take any scores for their own.
@@ -115,6 +122,7 @@ bread.selfselect_fit <- function(x, ...) {
 #' @exportS3Method sandwich::vcovHC
 vcovHC.selfselect_fit <- function(x, type = "HC0", sandwich = TRUE, ...) {
   check_unused()
+  check_not_survey(x)
   type <- check_choice(type, c("HC0", "HC1", "HC"))
   values <- influence_values(x)[, estimated_positions(x), drop = FALSE]
   if (x$sample$weight_type == "frequency") {

@@ -90,8 +90,9 @@ model_parameters.selfselect_fit <- function(model, ci = 0.95, vcov = NULL,
   }
   matches <- \(patterns) grepl(paste(patterns, collapse = "|"), table$Parameter)
   is_dropped <- if (is.null(drop)) FALSE else matches(drop)
+  is_shown <- !is.na(terms$estimate) & terms$component != "score"
   structure(
-    table[!is.na(terms$estimate) & matches(keep) & !is_dropped, ],
+    table[is_shown & matches(keep) & !is_dropped, ],
     class = c("parameters_model", "data.frame"), ci = ci
   )
 }
@@ -133,10 +134,19 @@ is_treatment <- function(fit) {
   inherits(fit, "selfselect_mte") || fit$spec$is_treatment
 }
 
+# With `ci.force`, texreg would build normal intervals from the errors.
+texreg_level <- function() {
+  frame <- running("texreg", "matrixreg")$frame
+  if (any(frame$ci.force)) frame$ci.force.level[[1L]]
+}
+
 extract_for_texreg <- function(model, prefix = TRUE, include.selection = TRUE,
                                include.outcome = TRUE, include.errors = TRUE,
                                ...) {
-  terms <- table_terms(model, effect_rows(model))
+  level <- texreg_level()
+  terms <- table_terms(
+    model, effect_rows(model, level %||% 0.95), level %||% 0.95
+  )
   marks <- if (prefix) model$layout$prefix else ""
   own <- seq_along(coef(model))
   terms$term[own] <- ifelse(
@@ -144,7 +154,7 @@ extract_for_texreg <- function(model, prefix = TRUE, include.selection = TRUE,
     trimws(paste(marks, stems_with_copulas(model)))
   )
   is_included <- c(include.selection, include.outcome, include.errors)
-  hidden <- c("selection", "outcome", "error")[!is_included]
+  hidden <- c(c("selection", "outcome", "error")[!is_included], "score")
   if (!include.errors) hidden <- c(hidden, error_arguments)
   is_shown <- !equation_stem(terms$component) %in% hidden
   terms <- terms[is_shown & !is.na(terms$estimate), ]
@@ -159,6 +169,8 @@ extract_for_texreg <- function(model, prefix = TRUE, include.selection = TRUE,
   texreg::createTexreg(
     coef.names = terms$term,
     coef = terms$estimate, se = terms$std.error, pvalues = terms$p.value,
+    ci.low = terms$conf.low[!is.null(level)],
+    ci.up = terms$conf.high[!is.null(level)],
     gof.names = unname(labels[shown]), gof = as.double(summary[shown]),
     gof.decimal = !shown %in% c("nobs", "n.selected")
   )
@@ -168,6 +180,13 @@ extract_for_texreg <- function(model, prefix = TRUE, include.selection = TRUE,
 # with one outcome. Any fit with a choice and its outcomes is shown as one.
 call_for_stargazer <- function(fit) {
   call <- present_call(fit)
+  asked <- running("stargazer", "stargazer")$frame
+  if (any(asked$ci) && is.null(asked$ci.custom) && has_own_intervals(fit)) {
+    fail("unsupported", c(
+      "stargazer's intervals would not be this fit's. Give it those of",
+      "confint() as `ci.custom`."
+    ))
+  }
   if (inherits(fit, "selfselect_choice")) {
     return(call)
   }

@@ -67,3 +67,24 @@ with_covariance <- function(fit, covariance) {
 test_df <- function(fit) {
   reference_df(fit, df.residual(fit))
 }
+
+# Whether a coefficient's interval is not its estimate plus or minus a normal
+# quantile times its error, as some partners take it to be.
+has_own_intervals <- function(fit) {
+  !is.null(c(fit$profile, fit$bootstrap, fit$degrees))
+}
+
+# For partners that know only the covariance.
+warn_covariance_only <- function(fit, package) {
+  problem <- if (!is.null(fit$profile)) {
+    "this likelihood is far from quadratic, so its intervals are too narrow"
+  } else if (length(fit$lost) > 0L) {
+    "any error that rests on a single cluster is far too small"
+  }
+  if (!is.null(problem)) {
+    caution("partner", phrase(c(
+      "%s knows only the covariance, and %s. confint(), marginal_effects() and",
+      "treatment_effects() allow for that."
+    ), package, problem))
+  }
+}

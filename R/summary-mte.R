@@ -47,17 +47,22 @@ flat_curve_test <- function(model) {
 summary_details.selfselect_mte <- function(fit) {
   titles <- c(
     selection = phrase("Propensity score (%s):", fit$spec$link),
-    score = "Added to its index:", outcome = "Outcome if untreated:",
+    outcome = "Outcome if untreated:",
     gain = "Gain from treatment:",
     curve = "Curve in u:", error = "Error terms:"
   )
-  sections <- lapply(unique(fit$layout$component), function(name) {
+  sections <- lapply(setdiff(fit$layout$component, "score"), function(name) {
     list(
       title = titles[[name]], positions = which(fit$layout$component == name)
     )
   })
   effects <- treatment_effects(fit)
-  sections[[length(sections)]]$footer <- describe_effects(effects)
+  sections[[length(sections)]]$footer <- c(
+    describe_effects(effects),
+    if (fit$spec$is_local_iv) {
+      "Intervals allow for smoothing bias, and so are off centre."
+    }
+  )
   list(
     heading = c(
       paste("Marginal treatment effects:", describe_method(fit)),

@@ -29,7 +29,8 @@ values, and take all the others from the fit's model of each state. They are
 }
 \details{
 The bounds rest on each state's curve at an end of the support, where few
-people are. With local IV they are therefore noisy.
+people are. With local IV they are therefore noisy. The confidence limits are
+analytic, for any clusters of the fit or of its bootstrap.
 }
 \examples{
 fit <- mte(

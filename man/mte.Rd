@@ -131,8 +131,10 @@ then adds five powers of the first's score to its index.
 With many instruments, such as dummies for judges, a row's own choice shows
 in its score, which pulls the effects toward least squares. So with five or
 more instruments and a first-stage F below 100, each row's score leaves its
-own choice out, and \code{\link[=iv_estimates]{iv_estimates()}} is jackknife IV. In both cases the
-second probit's coefficients have the prefix \verb{P:}.
+own choice out, and \code{\link[=iv_estimates]{iv_estimates()}} is jackknife IV. With clusters, it also
+leaves out the rows of its cluster that share its instruments. In both cases
+the second probit's coefficients are in \code{coef()}, with the prefix \verb{P:}, but
+not in tables.
 }
 
 \section{What identifies the curve}{

@@ -5,8 +5,9 @@
 \title{Standard errors, intervals and tests}
 \description{
 The defaults are chosen to hold on hard designs, and \code{summary()} says which
-were used. In every table, a row's p-value, stars and interval come from one
-reference distribution, and so agree. The table's \code{statistic} is always the
+were used. A row's p-value, stars and interval come from one reference
+distribution, and so agree, in our tables and in those of modelsummary,
+texreg and lmtest. The table's \code{statistic} is always the
 estimate over its standard error.
 }
 \section{Weak instruments}{
@@ -20,7 +21,12 @@ is nearly as high, or if the likelihood two standard errors away is not what
 its curvature predicts. With weights or clusters, the likelihood ratio is
 rescaled by the robust variance (Rao and Scott 1984).
 
-\code{confint(fit, method = "wald")} gives Stata's intervals for any fit. They are
+An interval spans any valley between two maxima, and a p-value is the level
+at which it first leaves 0 out. marginaleffects and emmeans know only the
+covariance, and warn of such a fit.
+
+\code{confint(fit, method = "wald")} gives Stata's intervals for any fit, and
+\code{small_sample = "stata"} gives them in every table. They are
 formed for \eqn{\log\sigma} and, in a likelihood, \eqn{\mathrm{atanh}\,\rho},
 so that they stay in range.
 }
@@ -31,7 +37,8 @@ The covariance is the jackknife's: that of the estimates as each cluster, or
 each weighted row, is left out (MacKinnon, Nielsen and Webb 2023). It needs
 no refits. It equals Stata's when no cluster has much leverage, and is larger
 otherwise. A coefficient that rests on one cluster, such as that cluster's
-dummy, has no standard error.
+dummy, has no standard error, and nor has an effect or a prediction that
+does.
 
 With \eqn{G} clusters, tests and intervals use the t distribution on
 \eqn{G - 1} degrees of freedom, or fewer if the clusters or the weights are
@@ -50,7 +57,9 @@ ways of clustering, a variance is at least that of either way alone.
 turns the rows' influence values into a covariance, with any strata, stages,
 finite populations, calibration or replicate weights. Rows that \code{subset} or
 missing values remove stay in the design, as a domain's should. The degrees
-of freedom are \code{\link[survey:svychisq]{survey::degf()}}'s.
+of freedom are \code{\link[survey:svychisq]{survey::degf()}}'s, from which \code{svyglm()} would also take the
+slopes. Replicate weights act on the influence values, with no refits. There
+is no correction for a few dominant units, which draw a warning.
 }
 
 \examples{

@@ -51,6 +51,11 @@ Covariance robust_covariance(Influence influence, const Sample& sample,
     }
     own.meat *= Rcpp::as<double>(way["factor"]);
     total += own.meat;
+    if (lost.empty() && !own.lost.empty()) {
+      result["alone"] =
+          Rcpp::List::create(Named("moves") = wrap(own.lost_moves),
+                             Named("reference") = wrap(own.reference));
+    }
     append(lost, own.lost);
     if (Rf_length(optional(request, "groups")) > 1 && meats.size() < 2)
       meats.push_back(wrap(own.meat));

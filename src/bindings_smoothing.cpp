@@ -65,6 +65,9 @@ ScoreSettings as_score_settings(const Rcpp::List& given) {
   for (const int column : Rcpp::IntegerVector(given["controls"])) {
     settings.controls.push_back(column - 1);
   }
+  SEXP companions = r::optional(given, "companions");
+  if (Rf_isNull(companions) == FALSE)
+    settings.companions = INTEGER_RO(companions);
   return settings;
 }
 

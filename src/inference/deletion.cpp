@@ -229,8 +229,7 @@ Vector StepDeletion::without_line(const Vector& own) const {
 }
 
 void StepDeletion::enlarge(const std::vector<Rows>& rows, double share,
-                           Vector& scores, Vector* lost,
-                           const Executor& executor) const {
+                           Vector& scores, const Executor& executor) const {
   if (!inverse_.allFinite()) return;
   const ScoreTerm& term = *terms_[0];
   const SymmetricSum own = information(rows, executor);
@@ -246,18 +245,27 @@ void StepDeletion::enlarge(const std::vector<Rows>& rows, double share,
     part /=
         std::max(1 - share * own.diagonal()[0] / total_weight_, kUndetermined);
   }
-  const auto write = [&](Vector all, const Vector& values, Vector& to) {
-    for (Index j = 0; j < values.size(); ++j) all[local.places[j]] = values[j];
-    if (term.smooths) all = without_line(all);
-    to.segment(first_score_, all.size()) = all;
-  };
   Vector gathered(length(local.places));
   for (Index j = 0; j < gathered.size(); ++j)
     gathered[j] = whole[local.places[j]];
-  write(whole, enlarged(local, gathered), scores);
-  if (lost != nullptr) {
-    write(Vector::Zero(size_), solve(local, probe(local)).undetermined, *lost);
-  }
+  write(whole, local.places, enlarged(local, gathered), scores);
+}
+
+void StepDeletion::find_lost(const std::vector<Rows>& rows, double share,
+                             Vector& lost, const Executor& executor) const {
+  if (!inverse_.allFinite()) return;
+  const Local local(information(rows, executor), inverse_, share);
+  write(Vector::Zero(size_), local.places,
+        solve(local, probe(local)).undetermined, lost);
+}
+
+// Puts the values in their places among `all`, and those among all steps'
+// scores.
+void StepDeletion::write(Vector all, const std::vector<Index>& places,
+                         const Vector& values, Vector& to) const {
+  for (Index j = 0; j < values.size(); ++j) all[places[j]] = values[j];
+  if (terms_[0]->smooths) all = without_line(all);
+  to.segment(first_score_, all.size()) = all;
 }
 
 }  // namespace selfselect

@@ -33,15 +33,19 @@ class StepDeletion {
   Matrix score_information() const;
 
   // Turns the step's part of one group's `scores` from s into u. The group is
-  // these rows, by regime, at `share` times their weights. Unless `lost` is
-  // null, that part of it is set to A v, where v is a direction that the other
-  // rows leave undetermined and v'Av = 1; or to 0.
+  // these rows, by regime, at `share` times their weights.
   void enlarge(const std::vector<Rows>& rows, double share, Vector& scores,
-               Vector* lost, const Executor& executor) const;
+               const Executor& executor) const;
+  // Sets the step's part of `lost` to A v, where v is a direction that the
+  // other rows leave undetermined and v'Av = 1; or to 0.
+  void find_lost(const std::vector<Rows>& rows, double share, Vector& lost,
+                 const Executor& executor) const;
 
  private:
   SymmetricSum information(const std::vector<Rows>& rows,
                            const Executor& executor) const;
+  void write(Vector all, const std::vector<Index>& places, const Vector& values,
+             Vector& to) const;
   Vector with_line(const Vector& scores, const Vector& line) const;
   Vector without_line(const Vector& own) const;
 

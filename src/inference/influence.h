@@ -24,6 +24,7 @@ struct Curvature {
   // row's second derivative, unweighted.
   std::function<Variables(const Sample&, const Executor&)> pairs;
   std::vector<Index> held = {};  // The scores of parameters that cannot move.
+  bool is_concave = true;
 };
 
 // A run of scores: design * multiplier in some regimes, and 0 elsewhere. Any

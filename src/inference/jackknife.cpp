@@ -124,57 +124,87 @@ std::vector<Heavy> heavy_units(const Units& units, const Vector& traces) {
   return heavy;
 }
 
-// For each heavy unit, a column: its scores s, those that replace them, and any
-// direction that it alone determines.
-struct Deletions {
-  Matrix scores, enlarged, lost;
-  Matrix information;  // Of all the steps, if anything is lost.
-};
-
-Deletions delete_each(const std::vector<Heavy>& heavy,
-                      const Influence& influence, const Variables& masks,
-                      const Sample& sample, const Executor& executor) {
+std::vector<StepDeletion> steps_of(const Influence& influence,
+                                   const Variables& masks, const Sample& sample,
+                                   const Executor& executor) {
   std::vector<StepDeletion> steps;
   for (Index k = 0; k < length(influence.terms); k += steps.back().terms()) {
     steps.emplace_back(influence, k, masks, sample, executor);
   }
-  const Matrix zeros = Matrix::Zero(influence.bread.cols(), length(heavy));
-  Deletions all{zeros, zeros, zeros, {}};
-  const Index tasks = std::min(length(heavy), kMaxTasks);
-  executor.run(tasks, [&](Index task, const Executor& nested) {
-    for (Index k = task; k < length(heavy); k += tasks) {
-      const auto& [rows, copies, may_be_alone] = heavy[k];
-      Vector scores = total_scores(influence, rows, nested) / copies;
-      Vector lost = Vector::Zero(scores.size());
-      all.scores.col(k) = std::sqrt(copies) * scores;
-      for (const StepDeletion& step : steps) {
-        step.enlarge(rows, 1 / copies, scores, may_be_alone ? &lost : nullptr,
-                     nested);
-      }
-      all.enlarged.col(k) = std::sqrt(copies) * scores;
-      all.lost.col(k) = lost;
-    }
-  });
-  if (all.lost.isZero(0)) return all;
-  for (const StepDeletion& step : steps) {
-    all.information = block_diagonal(all.information, step.score_information());
-  }
-  return all;
+  return steps;
 }
 
-// Sets a coefficient's moves along the lost directions beside its standard
-// error were the scores' variance their information.
-std::vector<Index> lost_coefficients(const Matrix& bread,
-                                     const Deletions& all) {
-  const Vector variances =
-      product(bread, all.information).cwiseProduct(bread).rowwise().sum();
-  const Vector moves = product(bread, all.lost).rowwise().squaredNorm();
-  std::vector<Index> found;
-  for (Index j = 0; j < moves.size(); ++j) {
-    if (moves[j] > kLostShare * variances[j] && variances[j] > 0)
-      found.push_back(j);
+// A curvature that is not concave can leave the other rows with almost no
+// information, and enlarge a score without limit. Each of its terms takes the
+// leverage of least squares instead.
+Influence with_concave_steps(Influence influence) {
+  for (ScoreTerm& term : influence.terms) {
+    if (term.curvature && !term.curvature->is_concave) term.curvature = nullptr;
   }
-  return found;
+  return influence;
+}
+
+// Calls visit(k, executor) for each heavy unit.
+template <class Visit>
+void for_each_unit(Index count, const Executor& executor, const Visit& visit) {
+  const Index tasks = std::min(count, kMaxTasks);
+  executor.run(tasks, [&](Index task, const Executor& nested) {
+    for (Index k = task; k < count; k += tasks) visit(k, nested);
+  });
+}
+
+// The change in the meat as each heavy unit's scores are enlarged.
+Matrix meat_change(const std::vector<Heavy>& heavy, const Influence& given,
+                   const Variables& masks, const Sample& sample,
+                   const Executor& executor) {
+  const Influence influence = with_concave_steps(given);
+  const std::vector<StepDeletion> steps =
+      steps_of(influence, masks, sample, executor);
+  Matrix plain(influence.bread.cols(), length(heavy)),
+      enlarged(plain.rows(), plain.cols());
+  for_each_unit(length(heavy), executor, [&](Index k, const Executor& nested) {
+    const auto& [rows, copies, may_be_alone] = heavy[k];
+    Vector scores = total_scores(influence, rows, nested) / copies;
+    plain.col(k) = std::sqrt(copies) * scores;
+    for (const StepDeletion& step : steps)
+      step.enlarge(rows, 1 / copies, scores, nested);
+    enlarged.col(k) = std::sqrt(copies) * scores;
+  });
+  return outer(enlarged, enlarged, executor, true) -
+         outer(plain, plain, executor, true);
+}
+
+// Finds any direction that a heavy unit alone determines. A coefficient's moves
+// along those are set beside its standard error were the scores' variance their
+// information.
+void add_lost(std::vector<Heavy> heavy, const Influence& influence,
+              const Variables& masks, const Sample& sample,
+              const Executor& executor, Jackknife& result) {
+  heavy.erase(
+      std::remove_if(heavy.begin(), heavy.end(),
+                     [](const Heavy& unit) { return !unit.may_be_alone; }),
+      heavy.end());
+  if (heavy.empty()) return;
+  const std::vector<StepDeletion> steps =
+      steps_of(influence, masks, sample, executor);
+  Matrix directions(influence.bread.cols(), length(heavy)), information;
+  for_each_unit(length(heavy), executor, [&](Index k, const Executor& nested) {
+    Vector lost = Vector::Zero(directions.rows());
+    for (const StepDeletion& step : steps)
+      step.find_lost(heavy[k].rows, 1 / heavy[k].copies, lost, nested);
+    directions.col(k) = lost;
+  });
+  if (directions.isZero(0)) return;
+  for (const StepDeletion& step : steps)
+    information = block_diagonal(information, step.score_information());
+  result.reference = sandwich(influence.bread, information, executor);
+  result.lost_moves = product(influence.bread, directions);
+  for (Index j = 0; j < result.reference.rows(); ++j) {
+    const double variance = result.reference(j, j);
+    if (result.lost_moves.row(j).squaredNorm() > kLostShare * variance &&
+        variance > 0)
+      result.lost.push_back(j);
+  }
 }
 
 }  // namespace
@@ -206,13 +236,12 @@ Jackknife jackknife(const Influence& influence, const Sample& sample,
   Jackknife result{groups.of_row == nullptr
                        ? row_meat(scaled, sample, sampling_weights, executor)
                        : group_meat(scaled, sample, groups, executor),
+                   {},
+                   {},
                    {}};
   if (heavy.empty()) return result;
-  const Deletions all = delete_each(heavy, scaled, masks, sample, executor);
-  result.meat += outer(all.enlarged, all.enlarged, executor, true) -
-                 outer(all.scores, all.scores, executor, true);
-  if (all.information.size() > 0)
-    result.lost = lost_coefficients(influence.bread, all);
+  result.meat += meat_change(heavy, scaled, masks, sample, executor);
+  add_lost(heavy, scaled, masks, sample, executor, result);
   return result;
 }
 

@@ -13,6 +13,9 @@ struct Jackknife {
   Matrix meat;  // The sum of u u' over the groups.
   // The coefficients that cannot be estimated without some one group.
   std::vector<Index> lost;
+  // If there are any: the coefficients' moves along each direction that one
+  // group determines, and a covariance on the same scale to judge them by.
+  Matrix lost_moves, reference;
 };
 
 // If `groups.of_row` is null, each row is a group.

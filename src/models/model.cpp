@@ -81,8 +81,8 @@ Estimate likelihood_estimate(std::shared_ptr<const Likelihood> likelihood,
     const auto pairs = [=](const Sample& /*all*/, const Executor& workers) {
       return likelihood->curvatures(at, count, rows, workers);
     };
-    terms[0].curvature =
-        std::make_shared<const Curvature>(Curvature{count, pairs, held});
+    terms[0].curvature = std::make_shared<const Curvature>(
+        Curvature{count, pairs, held, likelihood->dependence().empty()});
     return terms;
   };
   return ascent_estimate(ascent, std::move(coefficients), std::move(jacobian),

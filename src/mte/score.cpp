@@ -81,17 +81,26 @@ class Linearised {
 
   // One Newton step on the other rows, in the instruments' part of the index. A
   // frequency weight loses one copy, and any other all of itself.
-  Variable left_out(bool is_whole, const Executor& executor) const {
+  Variable left_out(bool is_whole, const int* companions,
+                    const Executor& executor) const {
     Vector all = full_column(sample_.size), own = zero_column(sample_.size);
     write_quadratic(choice_.index.design, choice_.ascent.factor.inverse(),
                     sample_.used, executor, all.data());
     write_quadratic(controls_.columns, controls_.inverse_gram(), sample_.used,
                     executor, own.data());
+    const auto group = [&](int row) {
+      return companions == nullptr ? row : companions[row] - 1;
+    };
+    Vector scores = zero_column(sample_.size), curvatures = scores;
     for (const int row : sample_.used) {
       const double weight = is_whole ? sample_.used.weight()[row] : 1;
+      scores[group(row)] += weight * score_[row];
+      curvatures[group(row)] += weight * curvature_[row];
+    }
+    for (const int row : sample_.used) {
       const double leverage =
-          std::min(weight * curvature_[row] * all[row], kMostLeverage);
-      own[row] = -weight * (all[row] - own[row]) * score_[row] / (1 - leverage);
+          std::min(curvatures[group(row)] * all[row], kMostLeverage);
+      own[row] = (own[row] - all[row]) * scores[group(row)] / (1 - leverage);
     }
     return Variable(std::move(own));
   }
@@ -179,8 +188,10 @@ ScoreFit fit_score(const Equation& choice, const Sample& sample,
     if (!settings.leaves_out)
       settings.leaves_out = rows.has_many_weak_instruments();
     if (*settings.leaves_out) {
-      fit.left_out = rows.left_out(
-          controls.sampling_weights || controls.is_replicate, executor);
+      fit.left_out =
+          rows.left_out(controls.sampling_weights || controls.is_replicate ||
+                            settings.companions != nullptr,
+                        settings.companions, executor);
       fit.projection = rows.projection();
     }
   }

@@ -18,8 +18,10 @@ namespace selfselect {
 // What is left empty is chosen from the data.
 struct ScoreSettings {
   std::optional<bool> bends, leaves_out;
-  std::vector<Index>
-      controls;  // The choice's columns that are not instruments.
+  // The choice's columns other than the many instruments.
+  std::vector<Index> controls;
+  // If given, rows with one number, counted from 1, are left out together.
+  const int* companions = nullptr;
 
   bool is_plain() const {
     return !bends.value_or(false) && !leaves_out.value_or(false);

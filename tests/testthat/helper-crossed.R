@@ -364,6 +364,7 @@ table_cells <- list(
   },
   "stargazer::stargazer" = function(case) {
     fit <- case$fit
+    withr::local_options(warn = getOption("warn")) # An error leaves it at -1.
     text <- capture.output(stargazer::stargazer(fit, type = "text", digits = 4))
     row <- max(grep("^count", text))
     agree(

@@ -58,12 +58,29 @@ test_that("the jackknife does not depend on the threads", {
   expect_identical(on(1), on(2))
 })
 
+for_estimators("only the clusters' dummies lack errors", function(fit_to) {
+  fit <- suppressWarnings(
+    fit_to(economy, c("x", "factor(town)"), cluster = ~town)
+  )
+  lost <- names(which(is.na(stdEr(fit))))
+  expect_true("factor(town)2" %in% lost)
+  expect_false(any(c("x", "z", "sigma") %in% lost))
+}, except = c("panel_ml", "panel_periods", "schooling"))
+
 test_that("a coefficient that rests on one cluster has no error or test", {
   data <- transform(economy, treated = town == 3)
   fit <- heckit(s ~ x + z, y ~ x + treated, data, cluster = ~town)
   expect_equal(names(which(is.na(stdEr(fit)))), "treatedTRUE")
-  expect_output(print(fit), "without some one\\s+cluster")
+  expect_output(print(fit), "rests on a single\\s+cluster")
   expect_true(is.na(anova(fit)["O:treated", "Chisq"]))
+  expect_equal(is.na(marginal_effects(fit)$std.error), c(FALSE, TRUE))
+  errors <- predict(fit, data, se.fit = TRUE)$se.fit
+  expect_equal(unname(is.na(errors)), data$treated)
+  both <- heckit(
+    s ~ x + z, rep(list(y ~ x + factor(person %% 30)), 2), data,
+    cluster = ~ I(person %% 30)
+  )
+  expect_false(anyNA(treatment_effects(both)$std.error))
 })
 
 test_that("few clusters set the degrees of freedom, and fewer are a warning", {
@@ -108,5 +125,29 @@ test_that("two ways are no smaller than either, and dummies spread no fault", {
   expect_equal(
     on(~ I(person %% 12) + town, small_sample = "stata")^2,
     parts[[1]]^2 + parts[[2]]^2 - parts[[3]]^2
+  )
+})
+
+test_that("a likelihood that is not concave has the jackknife of refits", {
+  withr::local_seed(60)
+  d <- data.frame(g = rep(1:12, each = 60), x = rnorm(720))
+  d <- transform(d, x = x + rnorm(12)[g], z = rnorm(720), v = rnorm(720))
+  d$s <- 0.3 + 0.5 * d$x + 0.6 * d$z + d$v > 0
+  d$y <- 1 + d$x + 0.5 * d$v + rnorm(720) + 0.5 * rnorm(12)[d$g]
+  fit <- selection(s ~ x + z, y ~ x, d, cluster = ~g)
+  exact <- refitted_errors(
+    fit, \(rows) selection(s ~ x + z, y ~ x, d[rows, ]), d$g
+  )
+  expect_within(stdEr(fit), exact, exact, 0.3)
+})
+
+test_that("vcov() of two ways keeps an intercept tied to its slope", {
+  data <- transform(economy, x = x + 50)
+  fit <- probit(s ~ x + z, data, cluster = ~ town + I(person %% 12))
+  row <- c(1, 50, 0)
+  expect_equal(
+    sqrt(c(row %*% vcov(fit) %*% row)),
+    unname(predict(fit, list(x = 50, z = 0), se.fit = TRUE)$se.fit),
+    tolerance = 0.3
   )
 })

@@ -5,8 +5,11 @@ ml <- selection(choice, outcome, women)
 
 expect_agreement <- function(fit, ours, theirs, group = NULL) {
   effects <- marginal_effects(fit, ours)
-  peer <- marginaleffects::avg_slopes(
-    fit, type = theirs, variables = unique(effects$term)
+  peer <- suppressWarnings(
+    marginaleffects::avg_slopes(
+      fit, type = theirs, variables = unique(effects$term)
+    ),
+    "selfselect_warning_partner"
   )
   if (!is.null(group)) peer <- peer[peer$group == group, ]
   key <- \(table) tolower(paste(table$term, table$contrast))
@@ -20,7 +23,7 @@ expect_agreement <- function(fit, ours, theirs, group = NULL) {
 
 test_that("marginaleffects agrees on estimates and errors", {
   local_partner("marginaleffects")
-  for (fit in list(ml, heckit(choice, outcome, women, cluster = ~age))) {
+  for (fit in list(ml, heckit(choice, outcome, women, cluster = ~husage))) {
     expect_agreement(fit, "unconditional", "unconditional")
     expect_agreement(fit, "conditional", "conditional", "E[yo|ys=1]")
     expect_agreement(fit, "selection", "response")

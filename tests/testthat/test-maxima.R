@@ -151,8 +151,12 @@ test_that("`maximum` takes the correlations to stay near", {
 
 test_that("a normal MTE and a panel warn of other maxima, and can take them", {
   on <- function(...) {
-    mte(
-      city ~ educ + unem, faminc ~ educ, women, "normal", estimator = "ml", ...
+    suppressWarnings(
+      mte(
+        city ~ educ + unem, faminc ~ educ, women, "normal", estimator = "ml",
+        ...
+      ),
+      "selfselect_warning_weak_instruments"
     )
   }
   expect_warning(fit <- on(), class = "selfselect_warning_maximum")

@@ -116,3 +116,47 @@ test_that("the bounds' interval runs from one tail to two as they meet", {
   bounds <- ate_bounds(mte(treated, y ~ x, draw_roy(1)))
   expect_true(bounds$conf.low < bounds$lower && bounds$upper < bounds$conf.high)
 })
+
+test_that("leaving rows out does not shrink another instrument's effect", {
+  data <- transform(draw_judged(2, 4000, 150), z = sin(seq_along(x)))
+  data$d <- with(data, as.integer(0.15 * sin(as.integer(judge)) + 0.4 * z > v))
+  fit <- mte(d ~ x + judge + z, y ~ x, data, "normal")
+  plain <- update(fit, leave_out = FALSE)
+  effects <- function(fit) {
+    marginal_effects(fit, "selection")[c("estimate", "std.error")]
+  }
+  expect_equal(effects(fit), effects(plain), tolerance = 1e-6)
+  moved <- \(fit) prte(fit, transform(data, z = z + 0.5))$moved
+  expect_equal(moved(fit), moved(plain), tolerance = 0.1)
+})
+
+test_that("a cluster's rows are left out together, unless they are a judge's", {
+  data <- transform(draw_judged(1, 1000, 25), case = seq_along(x))
+  once <- mte(d ~ x + judge, y ~ x, data, "normal")
+  thrice <- update(once, data = data[rep(1:1000, 3), ], cluster = ~case)
+  expect_equal(coef(thrice), coef(once), tolerance = 1e-6)
+  expect_equal(iv_estimates(thrice)$estimate, iv_estimates(once)$estimate)
+  expect_equal(coef(update(once, cluster = ~judge)), coef(once))
+})
+
+test_that("an instrument is counted as it enters the choice", {
+  data <- transform(draw_roy(1, 5000), both = q * x, square = x^2)
+  for (
+    choice in c(
+      d ~ x + I(z > 0), d ~ x + cut(z, 3), d ~ x * q, d ~ x + q + both,
+      d ~ x + q + square
+    )
+  ) {
+    expect_failure_of(mte(choice, y ~ x, data), "support", "instruments take")
+  }
+  expect_warning(
+    mte(d ~ x + I(sin(copies + g)), y ~ x, data, "normal"), "do not predict"
+  )
+})
+
+test_that("the bounds' interval allows for sampling the regressors", {
+  data <- transform(draw_roy(1, strength = 2), y = d * x + sin(g) / 50)
+  fit <- mte(treated, y ~ x, data, "normal")
+  bounds <- ate_bounds(fit)
+  expect_gt(bounds$lower - bounds$conf.low, 1.6 / sqrt(1500))
+})

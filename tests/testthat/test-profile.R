@@ -88,3 +88,25 @@ for_estimators("each row's p-value and interval agree", function(fit_to) {
     }
   }
 })
+
+test_that("`small_sample = \"stata\"` has Wald's intervals in every table", {
+  stata <- without_modes(update(fit, small_sample = "stata"))
+  expect_equal(confint(stata), confint(fit, method = "wald"))
+})
+
+test_that("partners show the profile's intervals, or say that they do not", {
+  for (
+    package in c("texreg", "lmtest", "emmeans", "stargazer")
+  ) skip_if_not_installed(package)
+  limits <- sprintf("%.2f", confint(fit, "rho", 0.9))
+  table <- texreg::screenreg(fit, ci.force = TRUE, ci.force.level = 0.9)
+  expect_match(table, paste(limits, collapse = "; +"))
+  expect_equal(c(confint(lmtest::coeftest(fit))), c(confint(fit)))
+  expect_warning(
+    emmeans::emmeans(fit, "x"), class = "selfselect_warning_partner"
+  )
+  withr::local_options(warn = getOption("warn"))
+  expect_failure_of(
+    stargazer::stargazer(fit, ci = TRUE), "unsupported", "ci.custom"
+  )
+})

@@ -133,8 +133,8 @@ test_that("values that were filled in since count as a change", {
 })
 
 test_that("a variable named later is found, in rows that still match", {
-  expected <- vcov(heckit(works, wage, women, cluster = ~county))
-  clustered <- \(fit) vcov(update(fit, cluster = ~county))
+  expected <- vcov(heckit(works, wage, women, cluster = ~huseduc))
+  clustered <- \(fit) vcov(update(fit, cluster = ~huseduc))
   inside <- function() {
     local_rows <- women
     heckit(works, wage, local_rows)
@@ -149,9 +149,9 @@ test_that("a variable named later is found, in rows that still match", {
   expect_equal(
     clustered(reloaded(heckit(works, wage, subset(women, TRUE)))), expected
   )
-  expect_failure_of(clustered(reloaded(inside())), "not_found", "county")
+  expect_failure_of(clustered(reloaded(inside())), "not_found", "huseduc")
   local_rows <- women[order(women$educ), ]
-  expect_failure_of(clustered(reloaded(inside())), "changed", "county")
+  expect_failure_of(clustered(reloaded(inside())), "changed", "huseduc")
 })
 
 test_that("update() calls this package, whatever else has the name", {

@@ -48,3 +48,12 @@ test_that("a saved fit works in a new process, without its data", {
   }))
   expect_equal(as.numeric(printed), deviance(fit$lm), tolerance = 1e-6)
 })
+
+test_that("a normal MTE from format 1 is still by ML when it is updated", {
+  old <- readRDS(files[[1]])$saved$normal_mte$fit
+  old <- structure(
+    replace(unclass(old), "call", list(`[[<-`(old$call, 1L, quote(mte)))),
+    class = class(old)
+  )
+  expect_equal(coef(suppressWarnings(update(old))), coef(old), tolerance = 1e-5)
+})

@@ -43,7 +43,7 @@ test_that("replicate weights give the errors of refits", {
 })
 
 for_estimators("a design of clusters is Stata's clustering", function(fit_to) {
-  fit <- suppressWarnings(fit_to(design_of_economy()))
+  fit <- suppressWarnings(fit_to(design_of_economy(), small_sample = "stata"))
   plain <- suppressWarnings(
     fit_to(economy, weights = copies, cluster = ~unit, small_sample = "stata")
   )
@@ -92,4 +92,13 @@ test_that("a design refuses what it has already", {
   expect_failure_of(bootstrap_fit(on()), "survey", "as.svrepdesign")
   lonely <- design_of_economy(strata = ~ pmin(unit, 1))
   expect_failure_of(probit(s ~ x, lonely), "survey", "only one PSU")
+})
+
+test_that("a design of few units is a warning, and its ids are not saved", {
+  economy$unit <- paste(month.name[2], economy$unit %% 5)
+  few <- survey::svydesign(~unit, weights = ~copies, data = economy)
+  expect_warning(
+    fit <- probit(s ~ x, few), class = "selfselect_warning_few_clusters"
+  )
+  expect_length(grepRaw(month.name[2], serialize(fit, NULL)), 0)
 })
