@@ -16,9 +16,9 @@ template <int Number>
 struct Copula {};
 
 template <class Own, class = void>
-constexpr bool kIsRegistered = false;
+inline constexpr bool kIsRegistered = false;
 template <class Own>
-constexpr bool kIsRegistered<Own, std::void_t<decltype(Own::kName)>> = true;
+inline constexpr bool kIsRegistered<Own, std::void_t<decltype(Own::kName)>> = true;
 
 // Inputs: v, w and the index. The tile's signs are `side`, and factors on v and
 // on w.
