@@ -18,7 +18,8 @@ struct Copula {};
 template <class Own, class = void>
 inline constexpr bool kIsRegistered = false;
 template <class Own>
-inline constexpr bool kIsRegistered<Own, std::void_t<decltype(Own::kName)>> = true;
+inline constexpr bool kIsRegistered<Own, std::void_t<decltype(Own::kName)>> =
+    true;
 
 // Inputs: v, w and the index. The tile's signs are `side`, and factors on v and
 // on w.
