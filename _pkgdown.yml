@@ -20,7 +20,7 @@ template:
 articles:
   - title: Manual
     navbar: ~
-    contents: [heckman, inference, mte, panels-and-schooling, migration]
+    contents: [heckman, inference, errors, mte, panels-and-schooling, migration]
   - title: Measurements
     navbar: Measurements
     contents: [articles/speed, articles/validation]
@@ -32,6 +32,8 @@ reference:
       - selection
       - treatReg
       - selection-errors
+      - compare_errors
+      - sensitivity
       - heckit_panel
       - likelihood_modes
       - plot.selfselect_selection
@@ -65,6 +67,7 @@ reference:
       - selfselect-methods
       - summary.selfselect_fit
       - predict.selfselect_fit
+      - simulate.selfselect_fit
       - tidy.selfselect_fit
       - plot.selfselect_fit
   - title: Helpers under sampleSelection's names

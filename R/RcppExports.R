@@ -109,6 +109,10 @@ cpp_fit_selection <- function(sample, controls, request, machine) {
     .Call(`_selfselect_cpp_fit_selection`, sample, controls, request, machine)
 }
 
+cpp_fit_selections <- function(samples, controls, request, machine) {
+    .Call(`_selfselect_cpp_fit_selections`, samples, controls, request, machine)
+}
+
 cpp_gauge_values <- function(link, gauges) {
     .Call(`_selfselect_cpp_gauge_values`, link, gauges)
 }

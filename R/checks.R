@@ -146,3 +146,9 @@ check_no_dots <- function(...) {
     fail("argument", "Unknown argument: %s.", list_names(names))
   }
 }
+
+# One or more of the `choices`.
+check_choices <- function(values, choices, name) {
+  if (length(values) == 0L) values <- NA
+  unique(vapply(as.list(values), check_choice, "", choices, name))
+}

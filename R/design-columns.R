@@ -188,7 +188,7 @@ design_matrix <- function(equation, size, rows = NULL) {
 }
 
 join_columns <- function(...) {
-  parts <- lapply(list(...), take_columns, TRUE)
+  parts <- lapply(list(...), `[`, column_fields)
   do.call(Map, c(list(c), parts))
 }
 

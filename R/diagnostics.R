@@ -21,6 +21,8 @@
 #'   \eqn{\rho}.
 #' * **Link** is a score test of the choice equation's form, against skewness
 #'   and heavy tails in its error. An omitted square also rejects it.
+#' * **Normality** and **Constant variance** are for the outcome's error in any
+#'   normal likelihood. See "The errors" below.
 #'
 #' A model with one equation has the Wald test of its slopes, and a binary
 #' choice their likelihood-ratio test too. Wald tests use the fit's own
@@ -30,6 +32,22 @@
 #' With \eqn{G} clusters, a test of more than \eqn{G - 2} restrictions is `NA`,
 #' and so is one whose covariance is singular, as for the clusters' own dummies.
 #'
+#' @section The errors:
+#' Maximum likelihood is biased if the errors are not normal, or their variance
+#' is not constant. Both tests are of conditional moments (Newey 1985): bounded
+#' functions of the residual, less their means under the model. They allow for
+#' the estimated coefficients, and for weights, clusters and survey designs.
+#' `summary()` says what to fit if one rejects. A likelihood can mistake
+#' skewness for selection, so Heckman's model is tested at its two-step
+#' estimates.
+#'
+#' **Normality** has a moment for skewness and one for the tails, in each
+#' outcome. **Constant variance** has one for each of the outcome's slopes or,
+#' if there are more than ten, for each equation's fitted index. It is left out
+#' if `sigma` is a formula. Either fault can make the other's test reject.
+#'
+#' @references Newey, W. K. (1985). Maximum likelihood specification testing and
+#'   conditional moment tests. *Econometrica*, 53, 1047-1070.
 #' @param fit A fit.
 #' @return A data frame with the columns `test`, `statistic`, `df` and
 #'   `p.value`. Statistics are chi-squared unless marked `(z)`; those, and
@@ -39,9 +57,11 @@
 #' diagnostics(selection(inlf ~ educ + age + kidslt6, lwage ~ educ, mroz))
 #' @export
 diagnostics <- function(fit) {
-  rows <- Filter(
-    Negate(is.null), c(model_tests(check_fit(fit)), list(Link = link_test(fit)))
-  )
+  errors <- error_tests(check_fit(fit))
+  rows <- Filter(Negate(is.null), c(
+    model_tests(fit), list(Link = link_test(fit)),
+    errors[names(errors) != "suspect"]
+  ))
   statistic <- vapply(rows, `[[`, 1, 1L, USE.NAMES = FALSE)
   df <- vapply(rows, `[[`, 1, 2L, USE.NAMES = FALSE)
   statistic[which(df > most_restrictions(fit))] <- NA
@@ -51,7 +71,10 @@ diagnostics <- function(fit) {
     statistic = statistic, df = df,
     p.value = as.double(Map(chi_bar_tail, statistic, df, one_sided, list(fit)))
   ))
-  structure(table, reference = describe_reference(fit))
+  structure(
+    table, reference = describe_reference(fit),
+    advice = error_advice(fit, table, errors$suspect)
+  )
 }
 
 # Of `df` parameters, `one_sided` lie at an end of their range under the null,
@@ -213,7 +236,8 @@ added_columns_test <- function(fit, columns = NULL) {
 
 link_test <- function(fit) {
   has_index <- length(fit$layout$positions$selection) > 1L &&
-    !fit$spec$has_tobit_choice && !"effect_scale" %in% fit$layout$role
+    !fit$spec$has_tobit_choice && !"effect_scale" %in% fit$layout$role &&
+    length(choice_degrees(fit)) == 0L
   if (has_index && fit$status == "converged") added_columns_test(fit)
 }
 

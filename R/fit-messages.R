@@ -123,13 +123,27 @@ describe_boundary <- function(layout) {
 }
 
 describe_floors <- function(floored, layout) {
+  names <- paste0(layout$prefix, layout$name)
+  degrees <- intersect(floored, degrees_positions(layout))
+  floored <- setdiff(floored, degrees)
   where <- if (anyNA(layout$column[floored])) "" else " in some or all rows"
-  c(boundary = phrase(c(
-    "The likelihood is highest where the copula has no dependence%s, so there",
-    "is no standard error for %s. The other estimates and their errors are",
-    "those of that limiting model. A rotation allows dependence of the other",
-    "sign."
-  ), where, list_names(paste0(layout$prefix, layout$name)[floored])))
+  c(
+    boundary = if (length(floored) > 0L) {
+      phrase(c(
+        "The likelihood is highest where the copula has no dependence%s, so",
+        "there is no standard error for %s. The other estimates and their",
+        "errors are those of that limiting model. A rotation allows dependence",
+        "of the other sign."
+      ), where, list_names(names[floored]))
+    },
+    boundary = if (length(degrees) > 0L) {
+      phrase(c(
+        "The tails are no heavier than the normal's, so the likelihood is",
+        "highest where %s is infinite. The other estimates and their errors",
+        "are those of that limiting model, in which the t is normal."
+      ), list_names(names[degrees]))
+    }
+  )
 }
 
 design_notes <- function(coefficients, sample, layout) {

@@ -23,7 +23,7 @@
 #'   coefficient on \eqn{\phi / (1 - \Phi)}, so it equals
 #'   \eqn{-\rho_1\sigma_1}.
 #' * **Treatment effects:** see [treatReg()].
-#' * **Other copulas, and errors that vary:** see [selection-errors].
+#' * **Errors that are not normal, or that vary:** see [selection-errors].
 #' * **A binary outcome** (Stata's `heckprobit`): ML takes an outcome with two
 #'   values to follow a probit. The two-step treats it as a number.
 #' * **An interval outcome:** with `boundaries`, the outcome says only which
@@ -107,9 +107,10 @@
 #' @param maximum Which maximum of a likelihood to return: `"auto"`,
 #'   `"highest"`, or the value of each \eqn{\rho} to be nearest to. See
 #'   "Several maxima" in [selection()].
-#' @param copula,sigma,rho The copula that joins the errors; and a formula that
-#'   lets the scale or the dependence vary, or a number that fixes it. See
-#'   [selection-errors].
+#' @param family,copula The distribution of the outcome's error, and the copula
+#'   that joins it to the choice's. See [selection-errors].
+#' @param sigma,rho A formula that lets the scale or the dependence vary, or a
+#'   number that fixes it. See [selection-errors].
 #'
 #' @return A fit with the methods in [selfselect-methods]. It has
 #'   sampleSelection's fields; the large ones are built only when read.
@@ -165,10 +166,11 @@ selection <- function(selection, outcome, data = NULL, weights = NULL,
                       weight_type = c("sampling", "frequency"),
                       vcov = c("model", "robust"), cluster = NULL,
                       small_sample = c("jackknife", "stata"),
-                      maximum = c("auto", "highest"), copula = NULL,
-                      sigma = NULL, rho = NULL) {
+                      maximum = c("auto", "highest"), family = NULL,
+                      copula = NULL, sigma = NULL, rho = NULL) {
   data <- check_data(data)
-  model <- selection_model(selection, outcome, type, inst, copula, sigma, rho)
+  errors <- list(family = family, copula = copula, sigma = sigma, rho = rho)
+  model <- selection_model(selection, outcome, type, inst, errors)
   if (missing(method) && identical(model$type, 3)) method <- "2step"
   check_choice(method, c("ml", "2step", "semiparametric", "model.frame"))
   check_method(method, model, boundaries)
@@ -220,8 +222,12 @@ fit_selection <- function(sample, spec, controls, call, start = NULL,
   result <- run_core(
     cpp_fit_selection, sample, controls, covariance_request(sample, traces = NA)
   )
+  new_selection_fit(result, sample, spec, layout, call, controls$search)
+}
+
+new_selection_fit <- function(result, sample, spec, layout, call, search) {
   result <- if (spec$is_ml) {
-    annotate_modes(result, layout, controls$search)
+    annotate_modes(result, layout, search)
   } else {
     annotate_two_step(result, layout)
   }
@@ -229,7 +235,8 @@ fit_selection <- function(sample, spec, controls, call, start = NULL,
     result, sample, spec, layout, call,
     c("selfselect_selection", "selfselect_fit", "selection", "list"),
     list(
-      steps = result$steps, modes = result[["modes"]],
+      steps = result$steps, two_step_values = result$two_step_values,
+      modes = result[["modes"]],
       independent_log_likelihood = result$independent_log_likelihood
     )
   )

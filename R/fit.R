@@ -4,7 +4,10 @@
 # Calls an entry point of the core, and raises any failure that it reports.
 run_core <- function(entry, sample, controls,
                      request = covariance_request(sample)) {
-  result <- entry(sample, controls, request, machine())
+  checked_result(entry(sample, controls, request, machine()), sample, request)
+}
+
+checked_result <- function(result, sample, request) {
   if (!is.null(result$failure)) {
     fail_estimate(result$failure, result$equation, sample)
   }
@@ -104,13 +107,14 @@ check_start <- function(start, layout) {
   if ("restated" %in% layout$role && length(start) == size - 3L) {
     start <- c(start, 1, 1, 0) # The last three follow from the two before.
   }
-  if (!is.numeric(start) || length(start) != size || any(is.infinite(start))) {
+  if (!is.numeric(start) || length(start) != size ||
+    any(is.infinite(start[layout$link != "inverse_square"]))) {
     fail(
       "argument", "`start` must hold %d numbers, for %s.",
       size, list_names(paste0(layout$prefix, layout$name))
     )
   }
-  for (k in scalars_of(layout, c("scale", "dependence"))) {
+  for (k in scalars_of(layout, c("scale", "shape", "dependence"))) {
     if (!is_in_range(start[[k]], layout$link[[k]], layout$role[[k]])) {
       fail(
         "argument", "In `start`, `%s` must be %s.",

@@ -177,26 +177,8 @@ run_replicates <- function(fit, request, numbers) {
   rerun(fit, request)[c("replicates", "outcomes")]
 }
 
-# Batches grow until each takes about a second, to move the progress bar.
 run_in_batches <- function(fit, request, numbers) {
-  batches <- list()
-  size <- 4L * machine()$threads
-  bar <- NULL
-  while (length(numbers) > 0L) {
-    now <- utils::head(numbers, size)
-    numbers <- numbers[-seq_along(now)]
-    start <- proc.time()[["elapsed"]]
-    batches <- c(batches, list(run_replicates(fit, request, now)))
-    seconds <- proc.time()[["elapsed"]] - start
-    if (is.null(bar) && seconds > 0.2) {
-      bar <- cli::cli_progress_bar(
-        "Bootstrap", total = length(numbers) + length(now)
-      )
-    }
-    if (!is.null(bar)) cli::cli_progress_update(length(now), id = bar)
-    if (seconds < 0.4) size <- 4L * size
-  }
-  batches
+  in_batches(numbers, \(now) run_replicates(fit, request, now), "Bootstrap")
 }
 
 run_on_futures <- function(fit, request, numbers) {
@@ -276,8 +258,9 @@ with_replicates <- function(fit, draws) {
   colnames(draws$replicates) <- c(
     names(coef(fit)), character(ncol(draws$replicates) - length(own))
   )
+  moves <- moves_from(fit, draws$replicates)
   fit$covariance <- new_covariance(
-    cov(draws$replicates), fit$layout, replicates_sandwich(draws$replicates),
+    cov(moves), fit$layout, replicates_sandwich(moves),
     unbounded = c(fit$separated, fit$floored)
   )
   fit$bootstrap <- draws
@@ -301,7 +284,7 @@ replicates_sandwich <- function(replicates) {
 # Each bootstrap replicate less the estimates; 0 for those held fixed.
 replicate_moves <- function(fit) {
   if (!is.null(fit$bootstrap)) {
-    moves <- sweep(fit$bootstrap$replicates, 2L, fit$coefficients)
+    moves <- moves_from(fit, fit$bootstrap$replicates)
     moves[, which(diag(whole_covariance(fit)) == 0)] <- 0
     moves
   }

@@ -157,8 +157,7 @@ estimate_columns <- function(plain, corrected, rule, with_p = FALSE) {
   lapply(columns, as.vector)
 }
 
-# The `limits` of the coefficients, and the `p` of each being 0 or, for a
-# copula, independence.
+# The `limits` of the coefficients, and the `p` of each having its null value.
 coefficient_reach <- function(fit, level = 0.95) {
   layout <- fit$layout
   estimate <- unname(fit$coefficients)
@@ -170,33 +169,38 @@ coefficient_reach <- function(fit, level = 0.95) {
     quantity$gradient <- diag(1, length(estimate), count)
   }
   rule <- interval_rule(with_curve_parameters(fit), level, are_means = FALSE)
-  reach <- reach_of(quantity, rule, null)
+  reach <- reach_of(quantity, rule, replace(null, is.na(null), 0))
   linked <- which(layout$link != "identity" & is.na(layout$column))
-  rhos <- linked[layout$link[linked] == "atanh"]
   # In two steps a correlation is a multiple of a slope, and is treated as one.
-  unlinked <- c(floor_positions(layout), if (!has_likelihood(fit)) rhos)
+  unlinked <- c(
+    floor_positions(layout),
+    if (!has_likelihood(fit)) which(layout$link == "atanh")
+  )
   if (is_plain) {
-    quantity$value[rhos] <- linked_gaps(fit, rhos, 0)
-    reach$p <- plain_p(fit, (quantity$value - null) / sqrt(quantity$variance))
+    gaps <- linked_gaps(fit, seq_along(null), null)
+    reach$p <- plain_p(fit, unname(gaps) / sqrt(quantity$variance))
   }
   limits <- estimate + reach$limits
   for (k in linked) {
     link <- links[[layout$link[[k]]]]
-    if (is_plain && !k %in% unlinked) {
+    if (is_plain && !k %in% unlinked || is.na(null[[k]])) {
+      may_be_zero <- null[[k]] == 0 && reach$p[[k]] > 1 - level
       limits[k, ] <- on_link(
-        link, estimate[[k]], reach$limits[k, ], reach$p[[k]] > 1 - level
+        link, estimate[[k]], reach$limits[k, ], may_be_zero
       )
     }
     limits[k, ] <- pmin(pmax(limits[k, ], link$range[[1L]]), link$range[[2L]])
   }
-  list(limits = limits, p = reach$p)
+  list(limits = limits, p = replace(reach$p, is.na(null), NA))
 }
 
+# What each coefficient is tested against: 0, a copula's independence, or a
+# shape's normality. For degrees of freedom there is no such test.
 coefficient_nulls <- function(layout) {
   floors <- floor_positions(layout)
-  replace(
-    numeric(length(layout$name)), floors, independence(layout$link[floors])
-  )
+  nulls <- as.double(layout$role == "shape" & layout$link == "log")
+  nulls[floors] <- independence(layout$link[floors])
+  replace(nulls, degrees_positions(layout), NA)
 }
 
 # An interval that is symmetric on the link's scale. A scale that a test cannot

@@ -27,7 +27,7 @@ trace_moves <- function(trace, fit) {
     floor <- independence(fit$layout$link[[k]])
     if (points[1L, k] < floor + 0.002) points[1L, k] <- floor - 1e-9
   }
-  moves <- sweep(points, 2L, fit$coefficients)
+  moves <- moves_from(fit, points)
   list(
     roots = trace$roots, moves = replace(moves, is.na(moves), 0),
     tangent = trace$tangent

@@ -25,19 +25,23 @@ wald_test <- function(fit, positions, null = 0) {
 }
 
 # Each coefficient less its `null`. Wald's test of a likelihood's correlation is
-# on its atanh, as in Stata, so its gap is that, in the units of its own error.
+# on its atanh, as in Stata, and that of a shape on its link too. Their gaps are
+# those, in the units of their own errors.
 linked_gaps <- function(fit, positions, null) {
   values <- fit$coefficients[positions]
   layout <- fit$layout
-  is_rho <- layout$link[positions] %in% "atanh" &
-    is.na(layout$column[positions])
   null <- rep_len(null, length(values))
   gaps <- values - null
   if (!is.null(fit$profile) || !has_likelihood(fit)) {
     return(gaps)
   }
-  rho <- values[is_rho]
-  gaps[is_rho] <- (atanh(rho) - atanh(null[is_rho])) * (1 - rho^2)
+  is_linked <- layout$link %in% "atanh" & is.na(layout$column) |
+    layout$role == "shape"
+  for (k in which(is_linked[positions])) {
+    link <- links[[layout$link[[positions[[k]]]]]]
+    gaps[[k]] <- (link$index(values[[k]]) - link$index(null[[k]])) *
+      link$slope(values[[k]])
+  }
   gaps
 }
 

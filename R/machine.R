@@ -18,3 +18,24 @@ machine <- function() {
     simd = check_choice(simd, hardware$simd, "selfselect.simd")
   )
 }
+
+# A list of what `run()` gives for successive batches of the `items`. Batches
+# grow until each takes about a second, to move a progress bar.
+in_batches <- function(items, run, label) {
+  batches <- list()
+  size <- 4L * machine()$threads
+  bar <- NULL
+  while (length(items) > 0L) {
+    now <- utils::head(items, size)
+    items <- items[-seq_along(now)]
+    start <- proc.time()[["elapsed"]]
+    batches <- c(batches, list(run(now)))
+    seconds <- proc.time()[["elapsed"]] - start
+    if (is.null(bar) && seconds > 0.2) {
+      bar <- cli::cli_progress_bar(label, total = length(items) + length(now))
+    }
+    if (!is.null(bar)) cli::cli_progress_update(length(now), id = bar)
+    if (seconds < 0.4) size <- 4L * size
+  }
+  batches
+}

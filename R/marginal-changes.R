@@ -106,6 +106,7 @@ clear_of_zero <- function(step, x) {
 # and some others. NULL if none does, as for sqrt(x) where x is 0.
 smooth_step <- function(name, calls, sample, equations) {
   x <- as.vector(unclass(sample$columns[[name]]))
+  x[coded_rows(sample, names(equations), \(...) NULL)] <- NA
   rows <- unique(c(
     which.min(x), which.max(x), which.min(abs(x)),
     ceiling(seq_len(200L) * sample$size / 200)

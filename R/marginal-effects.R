@@ -27,7 +27,8 @@
 #' @param fit A fit.
 #' @param type What is affected: the `"unconditional"` mean of the outcome; its
 #'   `"conditional"` mean where it is observed (between the limits, if it has
-#'   any); or the `"selection"` probability. A binary outcome's mean is its
+#'   any); its `"expected"` value, with 0 where it is not observed; or the
+#'   `"selection"` probability. A binary outcome's mean is its
 #'   probability. A censored regression also has its `"censored"` mean, and a
 #'   fit from [mte()] its `"gain"` and `"untreated"`. The names that
 #'   [predict()][predict.selfselect_fit] has for the same means work too.
@@ -36,6 +37,8 @@
 #'   they have the variables of its `weights`.
 #' @param variables The names of the variables wanted. By default, all.
 #' @param level The confidence level.
+#' @param retransform Whether the effects are on the mean of \eqn{\exp(y)}; see
+#'   [predict()][predict.selfselect_fit].
 #' @return A data frame with `term`, `contrast`, `estimate`, `std.error`,
 #'   `statistic`, `p.value`, `conf.low` and `conf.high`. If the model has
 #'   several such means, `outcome` tells them apart. `type`, which prints as the
@@ -48,13 +51,14 @@
 #' marginal_effects(fit, "conditional")
 #' @export
 marginal_effects <- function(fit, type = NULL, newdata = NULL, variables = NULL,
-                             level = 0.95) {
+                             level = 0.95, retransform = FALSE) {
   types <- effect_types(check_fit(fit))
   types <- c(types, setNames(types, types))
   type <- check_choice(
     type %||% names(types)[[1L]], unique(names(types)), "type"
   )
-  job <- effects_job(with_curve_parameters(fit), types[[type]], newdata)
+  own <- in_levels(with_curve_parameters(fit), retransform, types[[type]])
+  job <- effects_job(own, types[[type]], newdata)
   variables <- affecting_variables(job, variables)
   warn_suspect_ties(job$data$ties(), variables)
   effects <- variable_effects(variables, job)
@@ -78,7 +82,7 @@ marginal_effects <- function(fit, type = NULL, newdata = NULL, variables = NULL,
     column = if (job$type == "conditional" && length(targets) == 1L) {
       names(targets)
     },
-    ties = describe_ties(job$ties),
+    ties = describe_ties(job$ties), is_in_levels = retransform,
     is_unweighted = NROW(newdata) > 1L && is.null(job$weights) &&
       !is.null(fit$sample$weights),
     regimes = if (length(targets) > 1L) describe_regimes(fit)
@@ -90,7 +94,9 @@ print.selfselect_effects <- function(x, ...) {
   table <- as.data.frame(x)
   if (length(unique(table[["type"]])) == 1L) {
     writeLines(phrase(
-      "Average marginal effects on predict(type = \"%s\")%s", table$type[[1L]],
+      "Average marginal effects on predict(type = \"%s\"%s)%s",
+      table$type[[1L]],
+      if (isTRUE(attr(x, "is_in_levels"))) ", retransform = TRUE" else "",
       paste(sprintf("[, \"%s\"]", attr(x, "column")), collapse = "")
     ))
     table$type <- NULL
@@ -206,6 +212,7 @@ effect_types.selfselect_fit <- function(fit) {
   }
   types <- c(
     unconditional = mean, conditional = "conditional", censored = "censored",
+    expected = "expected",
     selection = if (has_choice) "response" else "probability"
   )
   types <- types[types %in% own]
@@ -221,20 +228,28 @@ used_equations <- function(fit, type) {
   equations <- fit$sample$equations
   is_choice <- names(equations) == "selection"
   is_mte_mean <- type == "unconditional" && inherits(fit, "selfselect_mte")
-  if (type == "conditional" || is_mte_mean || all(is_choice)) {
+  if (type %in% c("conditional", "expected") || is_mte_mean || all(is_choice)) {
     return(equations)
   }
   if (type == "response") {
     equations[is_choice]
   } else {
-    equations[setdiff(names(equations)[!is_choice], error_names(equations))]
+    unused <- Filter(\(key) !moves_mean(key, fit), error_names(equations))
+    equations[setdiff(names(equations)[!is_choice], unused)]
   }
+}
+
+# Whether an equation of the errors moves its outcome's unconditional mean.
+moves_mean <- function(key, fit) {
+  outcome <- paste0("outcome", equation_number(key))
+  equation_stem(key) == "sigma" && takes_exponential(fit, outcome) &&
+    !family_is(errors_of(fit$sample, outcome), "has_log_link")
 }
 
 affecting_variables <- function(job, wanted) {
   sample <- job$fit$sample
   names <- intersect(job$inputs, names(sample$columns))
-  if (job$type == "conditional" && job$fit$spec$is_treatment) {
+  if (job$type %in% c("conditional", "expected") && job$fit$spec$is_treatment) {
     # The treatment is the condition.
     names <- setdiff(names, treatment_columns(sample, job$ties))
   }

@@ -72,7 +72,7 @@ index_scale <- function(fit, name) {
     return(fit$coefficients[[positions_of(fit$layout, "scale", name)]])
   }
   if (name %in% c("selection", error_names(equations)) ||
-      fit$spec$has_binary_outcome) {
+      fit$spec$has_binary_outcome || takes_exponential(fit, name)) {
     return(1)
   }
   size <- length(equation$response)

@@ -61,7 +61,7 @@ describe_model <- function(fit) {
   equations <- without_errors(fit$sample)$equations
   formulas <- vapply(equations, \(x) deparse1(formula(x$terms)), "")
   errors <- as.list(fit$call)[
-    intersect(c("copula", error_arguments), names(fit$call))
+    intersect(c("family", "copula", error_arguments), names(fit$call))
   ]
   errors <- sprintf("%s = %s", names(errors), vapply(errors, deparse1, ""))
   paste(c(formulas, errors), collapse = "; ")
@@ -181,7 +181,8 @@ restated_positions <- function(fit) {
 
 # The values at which the small fit holds the large one's coefficients.
 null_values <- function(small, large) {
-  values <- numeric(length(large$coefficients))
+  is_shape <- large$layout$role == "shape"
+  values <- ifelse(is_shape, coefficient_nulls(large$layout), 0)
   for (k in fixed_positions(small$layout)) {
     own <- match(coefficient_keys(small)[[k]], coefficient_keys(large))
     value <- small$coefficients[[k]]
@@ -213,11 +214,13 @@ check_nested_errors <- function(small, large) {
       ))
     }
     keeps <- \(role) !is.double(b[[role]]) || identical(a[[role]], b[[role]])
-    if (!keeps("scale") || !keeps("dependence") ||
-        a$name != b$name && !is_independent) {
+    families <- c(a$family, b$family)
+    has_family <- a$family == b$family || all(families == c("normal", "skewed"))
+    if (!keeps("scale") || !keeps("dependence") || !has_family ||
+        a$name != b$name && (!is_independent || "t" %in% c(a$name, b$name))) {
       fail("not_nested", c(
-        "Neither fit's errors are a special case of the other's. Compare them",
-        "by AIC()."
+        "Neither fit's errors are a special case of the other's, inside its",
+        "range. Compare them by AIC(), or with compare_errors()."
       ))
     }
   }

@@ -15,7 +15,7 @@ predictions.selfselect_choice <- function(fit, type, data) {
 
 # The selection index in units of its error, which is not 1 in a Tobit or
 # with a person effect.
-standard_index <- function(fit, data) {
+error_index <- function(fit, data) {
   index <- score_index(fit, data)
   if (has_selection_effect(fit)) {
     return(over(index, total_selection_sd(fit)))
@@ -24,6 +24,45 @@ standard_index <- function(fit, data) {
     return(index)
   }
   over(index, scalar_quantity(fit, "scale", "selection"))
+}
+
+# The index that gives the choice's probability through the fit's link.
+standard_index <- function(fit, data) {
+  standardised(error_index(fit, data), fit)
+}
+
+# Under a bivariate t, that is the index's normal score.
+standardised <- function(index, fit) {
+  degrees <- choice_degrees(fit)
+  if (length(degrees) == 0L) {
+    return(index)
+  }
+  operate("t_score", index, coefficient_quantity(fit, degrees))
+}
+
+# The probit's or the bivariate t's index at which the probability is `u`. It is
+# linear in the degrees of freedom, and exact in value and slope.
+index_at <- function(u, fit) {
+  degrees <- choice_degrees(fit)
+  df <- c(fit$coefficients[degrees], Inf)[[1L]]
+  z <- pmin(pmax(qt(u, df), -1e3), 1e3)
+  if (is.infinite(df) || u %in% 0:1) {
+    return(z)
+  }
+  slopes <- slopes_of(operate("t_score", z, df), 1L)
+  change <- minus(coefficient_quantity(fit, degrees), df)
+  weighted_sum(list(z, change), c(1, -slopes[[2L]] / slopes[[1L]]))
+}
+
+# The density of that choice's error at the index.
+choice_density <- function(index, fit) {
+  degrees <- choice_degrees(fit)
+  ratio <- if (length(degrees) == 0L) {
+    operate("mills_ratio", index)
+  } else {
+    operate("t_mills_ratio", index, coefficient_quantity(fit, degrees))
+  }
+  times(probability(standardised(index, fit)), ratio)
 }
 
 # A Tobit's fitted value is its index.

@@ -7,7 +7,7 @@
 #' [selfselect-inference] explains `confint()`. After [bootstrap_fit()], all
 #' intervals are percentiles.
 #'
-#' `sigma()` is the standard deviation of each outcome's error, and `deviance()`
+#' `sigma()` is the scale of each outcome's error, and `deviance()`
 #' is -2 times the log likelihood. Generics that need hat values, such as
 #' `rstandard()`, are refused. See also [anova()][anova.selfselect_fit] and
 #' [drop1()][drop1.selfselect_fit].

@@ -107,8 +107,3 @@ proj.selfselect_fit <- not_linear
 profile.selfselect_fit <- function(fitted, ...) {
   fail("unsupported", "plot() draws a selection model's profile over rho.")
 }
-
-#' @export
-simulate.selfselect_fit <- function(object, nsim = 1, seed = NULL, ...) {
-  fail("unsupported", "These models cannot be simulated from.")
-}

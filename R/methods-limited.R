@@ -11,16 +11,30 @@ prediction_types.selfselect_limited <- function(fit) {
 #' @export
 predictions.selfselect_limited <- function(fit, type, data) {
   mean <- index_quantity(fit, "outcome", data)
-  if (type == "unconditional") {
-    return(list(mean))
-  }
   sigma <- scalar_quantity(fit, "scale")
+  whole <- if (is_in_levels(fit)) {
+    times(operate("exp", mean), lognormal_factor(sigma))
+  }
+  if (type == "unconditional") {
+    return(list(whole %||% mean))
+  }
   limits <- lapply(c("left", "right"), limit_on, fit, data)
-  parts <- between_limits(mean, sigma, limits[[1L]], limits[[2L]])
+  parts <- between_limits(
+    mean, sigma, limits[[1L]], limits[[2L]],
+    if (is_in_levels(fit)) exp else identity
+  )
+  if (is_in_levels(fit)) {
+    tilted <- operate(
+      "log_normal_mass", plus(mean, times(sigma, sigma)), sigma, limits[[1L]],
+      limits[[2L]]
+    )
+    parts$mean <- times(whole, operate("exp", minus(tilted, parts$log_mass)))
+  }
+  mass <- operate("exp", parts$log_mass)
   list(switch(type,
     conditional = parts$mean,
-    probability = parts$probability,
-    censored = plus(times(parts$probability, parts$mean), parts$piled)
+    probability = mass,
+    censored = plus(times(mass, parts$mean), parts$piled)
   ))
 }
 
@@ -39,15 +53,17 @@ limit_on <- function(side, fit, data) {
   as.double(as_numbers(values, side, "limit"))
 }
 
-# The `probability` between the limits, the `mean` there, and what is `piled` on
-# the limits. An infinite limit is put out of reach, and adds nothing.
-between_limits <- function(mean, sigma, left, right) {
+# The `log_mass` between the limits, the `mean` there, and what is `piled` on
+# the limits, as `shown`. An infinite limit is put out of reach, and adds
+# nothing.
+between_limits <- function(mean, sigma, left, right, shown = identity) {
   log_mass <- operate("log_normal_mass", mean, sigma, left, right)
-  reach <- 1e20 * sigma$coefficients
+  reach <- 1e20 * values_of(sigma, 1L)
   sides <- Map(function(limit, sign) {
     if (identical(limit, -sign * Inf)) {
       return(list(density = 0, piled = 0))
     }
+    value <- replace(shown(limit), is.infinite(limit), 0)
     limit <- pmin(pmax(limit, -reach), reach)
     distance <- over(weighted_sum(list(limit, mean), c(sign, -sign)), sigma)
     log_density <- weighted_sum(
@@ -55,13 +71,12 @@ between_limits <- function(mean, sigma, left, right) {
     )
     list(
       density = operate("exp", log_density),
-      piled = times(limit, probability(distance))
+      piled = times(value, probability(distance))
     )
   }, list(left, right), c(1, -1))
   shift <- minus(sides[[1L]]$density, sides[[2L]]$density)
   list(
-    probability = operate("exp", log_mass),
-    mean = plus(mean, times(sigma, shift)),
+    log_mass = log_mass, mean = plus(mean, times(sigma, shift)),
     piled = plus(sides[[1L]]$piled, sides[[2L]]$piled)
   )
 }

@@ -32,10 +32,7 @@ predictions.selfselect_mte <- function(fit, type, data) {
   }
   model <- effect_model(fit)
   untreated <- index_quantity(fit, "outcome", data)
-  gain <- index_of(
-    model$columns(data), model$gain$value, fit$layout$positions$gain
-  )
-  gain[c("name", "basis")] <- list("outcome", untreated$equation)
+  gain <- gain_quantity(fit, data)
   list(switch(type,
     untreated = untreated,
     gain = plus(gain, mean_height(model)),
@@ -45,6 +42,16 @@ predictions.selfselect_mte <- function(fit, type, data) {
       plus(untreated, times(score, gain), area_quantity(model, index, score))
     }
   ))
+}
+
+# The part of the gain that the regressors explain.
+gain_quantity <- function(fit, data) {
+  outcome <- data$equation("outcome")
+  positions <- fit$layout$positions$gain
+  gain <- index_of(
+    gain_columns(outcome, fit$controls), fit$coefficients[positions], positions
+  )
+  c(gain, list(name = "outcome", basis = outcome))
 }
 
 # Some linear functions of a curve, a row of `table` for each: their values, and

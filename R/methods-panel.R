@@ -3,8 +3,8 @@
 #' @export
 prediction_types.selfselect_panel <- function(fit) {
   c(
-    outcome = "unconditional", outcome = "conditional", selection = "link",
-    selection = "response"
+    outcome = "unconditional", outcome = "conditional", outcome = "expected",
+    selection = "link", selection = "response"
   )
 }
 
@@ -14,18 +14,37 @@ predictions.selfselect_panel <- function(fit, type, data) {
   if (type %in% c("link", "response")) {
     return(predictions.selfselect_choice(fit, type, data))
   }
+  if (type == "expected") {
+    return(list(expected_outcome(fit, data)))
+  }
   mean <- index_quantity(fit, "outcome", data)
+  if (is_in_levels(fit)) {
+    mean <- times(operate("exp", mean), lognormal_factor(total_outcome_sd(fit)))
+  }
   columns <- list("E[yo]" = mean)
   if (type == "conditional") {
     index <- standard_index(fit, data)
     lambda <- panel_lambda(fit, data)
     choices <- c("E[yo|ys=0]" = 0L, "E[yo|ys=1]" = 1L)
     columns <- lapply(choices, function(choice) {
-      given <- plus(mean, times(lambda, selection_term(index, choice)))
-      c(given, is_counterfactual = choice == unselected)
+      given <- if (is_in_levels(fit)) {
+        times(mean, tilt(lambda, index, choice))
+      } else {
+        plus(mean, times(lambda, selection_term(index, choice)))
+      }
+      c(given, given = choice, is_counterfactual = choice == unselected)
     })
   }
   lapply(columns, c, list(regime = selected))
+}
+
+# The standard deviation of the outcome's error with its person effect.
+total_outcome_sd <- function(fit) {
+  parts <- lapply(
+    positions_of(fit$layout, c("scale", "effect_scale"), "outcome"),
+    coefficient_quantity, fit = fit
+  )
+  operate("root", weighted_sum(lapply(parts, \(sd) times(sd, sd))))
 }
 
 has_selection_effect <- function(fit) {

@@ -6,6 +6,7 @@
 #' |---|---|
 #' | `"unconditional"` | \eqn{E(y)}, selected or not |
 #' | `"conditional"` | \eqn{E(y)} if not selected, and if selected |
+#' | `"expected"` | The mean of what is observed, with 0 if nothing is |
 #' | `"link"` | The selection index |
 #' | `"response"` | The probability of selection |
 #'
@@ -31,6 +32,22 @@
 #' `fitted()` is conditional on the row's choice for a two-step fit, and
 #' unconditional for maximum likelihood.
 #'
+#' @section From logs to levels:
+#' The exponential of a predicted log is not a mean, and is often far below it.
+#' `retransform = TRUE` gives the exact mean of \eqn{\exp(y)} under the fit's
+#' family and copula, for any of the means above. With `type = "expected"` the
+#' unselected still count as 0, so this is mean spending or earnings. It serves
+#' selection models, panels by maximum likelihood, and truncated and censored
+#' regressions. Under t errors no such mean exists.
+#'
+#' The two-part model (`rho = 0`, with no `family` or `sigma`) needs no
+#' normality. It takes Duan's smearing factor, the mean of the exponentials of
+#' the residuals. Its errors are robust, and allow for that factor; after
+#' [bootstrap_fit()] they keep its clusters, but not its replicates.
+#'
+#' @references Duan, N. (1983). Smearing estimate: a nonparametric
+#'   retransformation method. *Journal of the American Statistical Association*,
+#'   78, 605-610.
 #' @param object A fit.
 #' @param newdata A data frame. Rows that lack a needed value, or have a level
 #'   or a combination of values of which the equation had no rows, get `NA`.
@@ -38,6 +55,8 @@
 #'   `type`.
 #' @param type The quantity to predict. For the residuals of a choice:
 #'   `"deviance"`, `"pearson"` or `"response"`.
+#' @param retransform Whether to give the mean of \eqn{\exp(y)}, for an outcome
+#'   in logs. See "From logs to levels".
 #' @param se.fit Whether to add delta-method standard errors.
 #' @param ... Unused.
 #' @return A vector or matrix with a row for each observation. With `se.fit`, a
@@ -45,12 +64,14 @@
 #' @examples
 #' fit <- heckit(inlf ~ educ + age + kidslt6, lwage ~ educ + exper, mroz)
 #' predict(fit, mroz[1:3, ], type = "conditional", se.fit = TRUE)
+#' predict(fit, mroz[1:3, ], type = "expected", retransform = TRUE)
 #' @export
 predict.selfselect_fit <- function(object, newdata = NULL, part = NULL,
-                                   type = NULL, se.fit = FALSE, ...) {
+                                   type = NULL, se.fit = FALSE,
+                                   retransform = FALSE, ...) {
   check_unused()
-  object <- with_curve_parameters(object)
   type <- prediction_type(object, type, part)
+  object <- in_levels(with_curve_parameters(object), retransform, type)
   data <- fit_data(object, newdata)
   columns <- shown_predictions(object, type, data)
   values <- prediction_table(columns, data)

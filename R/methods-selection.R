@@ -2,10 +2,11 @@
 
 #' @export
 prediction_types.selfselect_selection <- function(fit) {
+  spec <- fit$spec
   varying <- error_arguments %in% equation_stem(names(fit$layout$positions))
   types <- c(
-    "unconditional", "conditional", "probability"[fit$spec$has_binary_outcome],
-    names(error_arguments)[varying]
+    "unconditional", "conditional", "probability"[spec$has_binary_outcome],
+    "expected", names(error_arguments)[varying]
   )
   c(
     setNames(types, rep("outcome", length(types))), selection = "link",
@@ -21,12 +22,25 @@ predictions.selfselect_selection <- function(fit, type, data) {
   if (type %in% names(error_arguments)) {
     return(error_predictions(fit, type, data))
   }
+  if (type == "expected") {
+    return(list(expected_outcome(fit, data)))
+  }
   columns <- lapply(outcome_names(fit$sample$equations), function(name) {
     own <- outcome_predictions(fit, name, type, data)
     names(own) <- paste0("E[yo", equation_number(name), names(own), "]")
     lapply(own, c, list(regime = fit$sample$equations[[name]]$regime))
   })
   unlist(columns, FALSE)
+}
+
+# The mean of what is observed, with 0 where nothing is: each conditional mean
+# that the data show, times the probability of its choice.
+expected_outcome <- function(fit, data) {
+  index <- standard_index(fit, data)
+  shown <- effect_targets(fit, "conditional", data)
+  weighted_sum(unname(lapply(shown, function(mean) {
+    times(probability(times(2 * mean$given - 1, index)), mean)
+  })))
 }
 
 error_predictions <- function(fit, role, data) {
@@ -39,11 +53,13 @@ error_predictions <- function(fit, role, data) {
 }
 
 outcome_predictions <- function(fit, name, type, data) {
-  if (type != "conditional") {
-    mean <- index_quantity(fit, name, data)
-    return(list(if (type == "probability") probability(mean) else mean))
+  if (type == "probability") {
+    return(list(probability(index_quantity(fit, name, data))))
   }
-  index <- standard_index(fit, data)
+  if (type == "unconditional") {
+    return(list(outcome_mean(fit, name, data)))
+  }
+  index <- error_index(fit, data)
   shared <- if (!fit$spec$is_treatment) index_quantity(fit, name, data)
   regime <- fit$sample$equations[[name]]$regime
   lapply(c("|ys=0" = 0L, "|ys=1" = 1L), function(choice) {
@@ -54,31 +70,9 @@ outcome_predictions <- function(fit, name, type, data) {
     } else {
       conditional_mean(fit, name, given, index, choice, shared)
     }
-    c(mean, is_counterfactual = !regime %in% c(choice, all_regimes))
+    is_counterfactual <- !regime %in% c(choice, all_regimes)
+    c(mean, given = choice, is_counterfactual = is_counterfactual)
   })
-}
-
-# An outcome's scale or dependence on `data`.
-error_quantity <- function(fit, role, name, data) {
-  first <- positions_of(fit$layout, role, name)[[1L]]
-  if (is.na(fit$layout$column[[first]])) {
-    return(coefficient_quantity(fit, first))
-  }
-  index <- index_quantity(fit, fit$layout$index[[first]], data)
-  from_index(index, fit$layout$link[[first]])
-}
-
-# An outcome's mean among those who make a choice at this index or, if `choice`
-# is NULL, who are indifferent there. Its own index may be given, as `mean`.
-conditional_mean <- function(fit, name, data, index, choice, mean = NULL) {
-  score <- score_mean(
-    errors_of(fit$sample, name), index,
-    error_quantity(fit, "dependence", name, data), choice, data$size
-  )
-  plus(
-    mean %||% index_quantity(fit, name, data),
-    times(error_quantity(fit, "scale", name, data), score)
-  )
 }
 
 # P(y = 1 | choice) for a binary outcome.
@@ -210,7 +204,7 @@ control_quantity <- function(fit, name) {
 fitted_outcome.selfselect_selection <- function(fit, part) {
   data <- fit_data(fit)
   where_observed(fit$sample, function(name) {
-    mean <- index_quantity(fit, name, data)
+    mean <- outcome_mean(fit, name, data)
     if (fit$spec$has_controls) {
       lambda <- fit$coefficients[[control_position(fit, name)]]
       return(plus(mean, times(lambda, control_quantity(fit, name))))

@@ -30,6 +30,7 @@ summary.selfselect_fit <- function(object, ...) {
   report$heading <- c(details$heading, describe_sample(object))
   report$regimes <- coefficient_regimes(object)
   tests <- report$diagnostics
+  report$notes <- c(report$notes, attr(tests, "advice"))
   if (!is.null(c(object$degrees, object$bootstrap))) {
     tests <- setNames(Map(c, tests$statistic, tests$df), tests$test)
     report$notes <- c(report$notes, unsupported_notes(object, tests))

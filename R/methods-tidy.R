@@ -70,7 +70,8 @@ glance.selfselect_fit <- function(x, ...) {
   check_unused()
   errors <- setdiff(
     scalars_of(
-      x$layout, c("scale", "dependence", "effect_scale", "effect_dependence")
+      x$layout,
+      c("scale", "shape", "dependence", "effect_scale", "effect_dependence")
     ),
     positions_of(x$layout, "scale", "selection")
   )

@@ -134,12 +134,12 @@ without_stale_settings <- function(call, changed, method = "") {
     settings <- c(
       "start", "maximum", "finalHessian", "points", "add_points", "bw",
       "person_effects", "bw_residual", "bw_curve", "kernel", "knots",
-      "estimator", "copula", error_arguments,
+      "estimator", "family", "copula", error_arguments,
       if (identical(call$method, "normal")) "degree"
     )
   } else {
     settings <- c("start", "maximum")[
-      any(c("start", "maximum", "copula", "rho") %in% changed) ||
+      any(c("start", "maximum", "family", "copula", "rho") %in% changed) ||
         identical(call$estimator, "2step")
     ]
   }

@@ -1,7 +1,7 @@
 # Weighted means of the MTE over the rows and over u, with their variances.
 
 choice_index <- function(model, data) {
-  index <- values_of(score_index(model$fit, data), data$size)
+  index <- values_of(standard_index(model$fit, data), data$size)
   if (anyNA(index) && anyNA(index[rows_in(model$sample)])) {
     fail("newdata", "`newdata` has missing values in the selection equation.")
   }

@@ -10,10 +10,11 @@
 #' corrected for smoothing bias; see [mte()].
 #'
 #' @param fit A fit from [mte()] or [treatReg()], or a switching model from
-#'   [selection()].
+#'   [selection()], with any family and copula.
 #' @param u Values from 0 to 1. The default is each percentile on the support.
 #' @param newdata A data frame with the outcome's regressors. By default they
-#'   are at their means, and standard errors allow for sampling those.
+#'   are at their means or, if the curve's shape depends on them, it is averaged
+#'   over the rows. Standard errors allow for sampling those.
 #' @param band `"pointwise"` or `"uniform"`.
 #' @param level The confidence level.
 #' @param support The range of \eqn{u}: `"common"`, where the scores of the
@@ -39,20 +40,43 @@
 mte_curve <- function(fit, u = NULL, newdata = NULL,
                       band = c("pointwise", "uniform"), level = 0.95,
                       support = NULL) {
-  model <- curve_model(fit)
+  model <- effect_model(fit)
   is_uniform <- check_choice(band, c("pointwise", "uniform")) == "uniform"
   check_level(level)
   range <- effect_range(model, support)
   u <- check_margins(u %||% percentiles(range))
   check_curve_size(u, newdata)
-  height <- model$basis(u)$height
-  is_unbounded <- identical(model$basis, normal_basis) & u %in% 0:1
-  is_off <- u < range[[1L]] | u > range[[2L]] | is_unbounded
+  is_unbounded <- is.null(model$curve) || identical(model$basis, normal_basis)
+  is_off <- u < range[[1L]] | u > range[[2L]] | is_unbounded & u %in% 0:1
+  curves <- if (is.null(model$curve)) {
+    list(plain = curve_by_row(model, u, newdata, is_off))
+  } else {
+    separable_curves(model, u, newdata, is_off)
+  }
   # A band needs only the covariance of any replicates.
-  has_gradient <- !is.null(fit$profile) ||
-    !is.null(fit$bootstrap) && !is_uniform
+  if (is_uniform) model$fit$bootstrap <- NULL
+  if (is_uniform) {
+    path <- which(!is_off)[order(u[!is_off])]
+    critical <- uniform_critical(
+      curves$corrected %||% curves$plain, path, level
+    )
+    level <- matrix(1 - 2 * pnorm(-rep(critical, each = length(u))))
+  }
+  count <- ncol(curves$plain$value)
+  list2DF(c(
+    if (!is.null(newdata)) list(row = rep(seq_len(count), each = length(u))),
+    list(u = rep(u, count)),
+    estimate_columns(
+      curves$plain, curves$corrected, interval_rule(model$fit, level)
+    )
+  ))
+}
+
+# The moments of a curve that has the same shape for everyone.
+separable_curves <- function(model, u, newdata, is_off) {
+  height <- model$basis(u)$height
   people <- people_at(model, newdata)
-  curves <- for_curves(model, function(curve) {
+  for_curves(model, function(curve) {
     moments_with <- function(own) {
       curve_moments(model, own, people, height, curve, is_off)
     }
@@ -62,26 +86,11 @@ mte_curve <- function(fit, u = NULL, newdata = NULL,
         model$covariance, \(x) moments_with(x)$variance
       )
     }
-    if (has_gradient) {
+    if (!is.null(c(model$fit$profile, model$fit$bootstrap))) {
       moments$gradient <- curve_gradient(model, people, height, curve)
     }
     moments
   })
-  if (is_uniform) {
-    path <- which(!is_off)[order(u[!is_off])]
-    critical <- uniform_critical(
-      curves$corrected %||% curves$plain, path, level
-    )
-    level <- matrix(1 - 2 * pnorm(-rep(critical, each = length(u))))
-  }
-  count <- nrow(people$x)
-  list2DF(c(
-    if (!is.null(newdata)) list(row = rep(seq_len(count), each = length(u))),
-    list(u = rep(u, count)),
-    estimate_columns(
-      curves$plain, curves$corrected, interval_rule(model$fit, level)
-    )
-  ))
 }
 
 percentiles <- function(range) {

@@ -21,7 +21,7 @@ effect_model <- function(fit) {
     if (is_mte) {
       fit[c("scores", "support")]
     } else {
-      propensity_of(fit$sample, coef(fit))
+      propensity_of(fit$sample, standard_index(fit, fit_data(fit)))
     },
     list(
       fit = fit, covariance = known_covariance(fit), link = fit$spec$link,
@@ -30,17 +30,6 @@ effect_model <- function(fit) {
   )
   model <- list2env(model)
   delayedAssign("sample", estimation_sample(model), assign.env = model)
-  model
-}
-
-curve_model <- function(fit) {
-  model <- effect_model(fit)
-  if (is.null(model$curve)) {
-    fail("unsupported", c(
-      "This needs the normal copula, with a constant `sigma` and `rho`.",
-      "treatment_effects() and prte() do not."
-    ))
-  }
   model
 }
 
@@ -125,16 +114,16 @@ observed_gains <- function(model, rows = row_gains(model)) {
 # depend only on regressors and instruments, so they are uncorrelated with the
 # errors in the parameters.
 sampling_variances <- function(sample, quantities) {
-  columns <- do.call(
-    as_columns, lapply(unname(quantities), values_of, sample$size)
-  )
   sample$is_jackknifed <- FALSE
-  pmax(diag(run_core(cpp_sum_covariance, sample, columns)$vcov), 0)
+  batches <- split(unname(quantities), (seq_along(quantities) - 1L) %/% 8L)
+  unlist(lapply(unname(batches), function(batch) {
+    columns <- do.call(as_columns, lapply(batch, values_of, sample$size))
+    pmax(diag(run_core(cpp_sum_covariance, sample, columns)$vcov), 0)
+  }))
 }
 
 variances_of_means <- function(deviations, sample) {
-  total <- sum(node_mass(sample, 0, new_axis(0:1, 2L)))
-  sampling_variances(sample, deviations) / total^2
+  sampling_variances(sample, deviations) / total_weight(sample)^2
 }
 
 # Applies `f` to the curve and to any corrected one.

@@ -1,7 +1,7 @@
-# Treatment effects under any copula, or with errors that differ from row to
+# Treatment effects under any family and copula, or with errors that differ by
 # row. Each is the ratio of two means over the rows, of a `total` gain and of
 # the `share` of people that it falls on. People are treated if V > -z, so their
-# resistance u is below pnorm(z).
+# resistance u is below the probability of that.
 
 # A function that gives the mean gain in the rows of `data`, among those who
 # would make a choice at the index z or, for NULL, are indifferent there.
@@ -33,11 +33,11 @@ error_mask <- function(fit, data) {
 index_within <- function(model, data, range) {
   index <- index_quantity(model$fit, "selection", data)
   values <- choice_index(model, data)
-  ends <- pmin(pmax(qnorm(range), -1e3), 1e3)
-  side <- findInterval(values, ends)
+  side <- findInterval(values, qnorm(range))
   if (all(side == 1L, na.rm = TRUE)) {
     return(index)
   }
+  ends <- lapply(range, index_at, model$fit)
   operate("choose", side, ends[[1L]], index, ends[[2L]])
 }
 
@@ -45,21 +45,20 @@ effect_ratios <- function(model, data, range) {
   fit <- model$fit
   gain <- gain_given(fit, data)
   below <- function(z) {
-    share <- probability(z)
+    share <- probability(standardised(z, fit))
     list(total = times(share, gain(z, selected)), share = share)
   }
   ends <- lapply(range, function(u) {
     if (u %in% 0:1) {
       list(total = times(u, mean_gain(fit, data)), share = u)
     } else {
-      below(qnorm(u))
+      below(index_at(u, fit))
     }
   })
   own <- below(index_within(model, data, range))
   z <- index_quantity(fit, "selection", data)
   marginal <- gain(z, NULL)
-  score <- probability(z)
-  weights <- list(times(score, operate("mills_ratio", z)), 1, score)
+  weights <- list(choice_density(z, fit), 1, probability(standardised(z, fit)))
   setNames(c(
     Map(
       \(to, from) Map(minus, to, from), list(ends[[2L]], own, ends[[2L]]),
@@ -74,7 +73,7 @@ effect_ratios <- function(model, data, range) {
 mean_gain <- function(fit, data) {
   names <- rep_len(outcome_names(fit$sample$equations), 2L)
   means <- Map(
-    \(name, choice) index_quantity(fit, name, data_given(fit, data, choice)),
+    \(name, choice) outcome_mean(fit, name, data_given(fit, data, choice)),
     names, 0:1
   )
   minus(means[[2L]], means[[1L]])
@@ -83,7 +82,7 @@ mean_gain <- function(fit, data) {
 # The ATT or the ATU from that group's own rows.
 group_ratio <- function(model, range, estimand) {
   data <- fit_data(model$fit)
-  z <- index_quantity(model$fit, "selection", data)
+  z <- standard_index(model$fit, data)
   share <- probability(times(if (estimand == "ATT") 1 else -1, z))
   lapply(effect_ratios(model, data, range)[[estimand]], over, share)
 }
@@ -116,4 +115,61 @@ average_ratios <- function(model, ratios) {
     variance = row_variances(gradient, model$covariance) +
       variances_of_means(surpluses, sample) / share^2
   )
+}
+
+# Each row's MTE at each of the values of `u`.
+row_mtes <- function(fit, data, u) {
+  gain <- gain_given(fit, data)
+  lapply(u, \(margin) gain(index_at(margin, fit), NULL))
+}
+
+# As curve_moments(): the mean over the fit's rows, or each row of `newdata`.
+curve_by_row <- function(model, u, newdata, is_off) {
+  u[is_off] <- 0.5
+  curves <- if (is.null(newdata)) {
+    observed_gains(model) # Which must be known.
+    mtes <- row_mtes(model$fit, fit_data(model$fit), u)
+    list(average_ratios(model, lapply(mtes, \(x) list(total = x, share = 1))))
+  } else {
+    people_curves(model, u, fit_data(model$fit, newdata))
+  }
+  field <- function(name) {
+    values <- matrix(vapply(curves, `[[`, u, name), length(u))
+    values[is_off, ] <- NA
+    values
+  }
+  list(
+    value = field("value"), variance = field("variance"),
+    gradient = do.call(rbind, lapply(curves, `[[`, "gradient")),
+    covariance = function(i, j) {
+      do.call(cbind, lapply(curves, covariance_along, i, j, model$covariance))
+    }
+  )
+}
+
+people_curves <- function(model, u, data) {
+  fit <- model$fit
+  mask <- rep_len(gain_mask(model, data) + error_mask(fit, data), data$size)
+  lapply(seq_len(data$size), function(row) {
+    person <- other_data(
+      fit$sample, lapply(data$columns, take_rows, row), 1L, ties = data$ties
+    )
+    means <- averages(row_mtes(fit, person, u), list(size = 1L), fit) +
+      mask[[row]]
+    gradient <- t(means[-1L, , drop = FALSE])
+    list(
+      value = means[1L, ], gradient = gradient,
+      variance = row_variances(gradient, model$covariance)
+    )
+  })
+}
+
+# The covariances between two sets of a curve's points. Sampling the rows moves
+# all points alike.
+covariance_along <- function(curve, i, j, covariance) {
+  through <- through_bread(curve$gradient, covariance)
+  spread <- multiply(through, covariance$meat)
+  rest <- sqrt(pmax(curve$variance - rowSums(spread * through), 0))
+  rowSums(spread[i, , drop = FALSE] * through[j, , drop = FALSE]) +
+    rest[i] * rest[j]
 }

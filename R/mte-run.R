@@ -36,7 +36,9 @@ fit_mte <- function(sample, controls, call, request = NULL) {
   }
   if (spec$is_ml) {
     result <- annotate_modes(result, layout, controls$search)
-    fields <- c(propensity_of(sample, result$coefficients), result["modes"])
+    slopes <- result$coefficients[layout$positions$selection]
+    index <- index_of(sample$equations$selection, slopes)
+    fields <- c(propensity_of(sample, index), result["modes"])
   } else {
     fields <- result[c("scores", "support")]
     chosen <- c("bw", "bw_residual", "nodes", "knots")
@@ -69,7 +71,7 @@ rerun.selfselect_mte <- function(fit, request) {
     controls[c("start", "search")] <- list(coef(fit), request$search)
   }
   result <- run_mte(fit$sample, controls, request)
-  if (request$wanted == "bootstrap") {
+  if (request$wanted == "bootstrap" || !is.null(request$means)) {
     result
   } else {
     without_curve(result, fit$layout)

@@ -2,9 +2,7 @@
 
 # The scores and their common support, given coefficients that start with the
 # choice's.
-propensity_of <- function(sample, coefficients) {
-  choice <- sample$equations$selection
-  index <- index_of(choice, coefficients[seq_along(choice$names)])
+propensity_of <- function(sample, index) {
   result <- cpp_propensity(sample, values_of(index, sample$size), machine())
   if (!is.null(result$failure)) fail_smoothing(result$failure, 0L, sample, "")
   result

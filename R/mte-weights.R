@@ -47,10 +47,10 @@ mte_weights <- function(fit, estimand = NULL, instrument = NULL, newdata = NULL,
                         support = NULL) {
   check_fit(fit)
   fit$bootstrap <- NULL # Weights have no errors to resample.
-  model <- curve_model(fit)
+  model <- effect_model(fit)
   range <- effect_range(model, support)
   wanted <- weighted_estimands(fit, estimand, instrument, newdata)
-  gains <- observed_gains(model)
+  gains <- margin_gains(model)
   tables <- lapply(wanted, function(name) {
     switch(sub("_.*", "", name),
       AMTE = amte_weights(model, gains, name),
@@ -90,14 +90,43 @@ weighted_estimands <- function(fit, estimand, instrument, newdata) {
 
 weight_cells <- 500L
 
-# The sums of `factor`, and of `factor` times the gain's deviation, at the edges
-# of the cells in `range`: a matrix of two columns.
+# How the MTE differs between rows: some `deviations`, and a function `mte` of
+# their means in each cell of a range. If the curve's shape differs too, they
+# are the MTEs at some nodes, and a spline in qnorm(u) joins those.
+margin_gains <- function(model) {
+  gains <- observed_gains(model)
+  if (!is.null(model$curve)) {
+    return(list(
+      deviations = as_columns(gains$deviation),
+      mte = \(means, range) gains$mean + c(means) + cell_heights(model, range)
+    ))
+  }
+  nodes <- seq(-3.3, 3.3, 0.3)
+  mtes <- row_mtes(model$fit, fit_data(model$fit), pnorm(nodes))
+  mtes <- lapply(mtes, values_of, model$sample$size)
+  centres <- vapply(mtes, row_mean, 1, model$sample)
+  list(
+    deviations = do.call(as_columns, Map(`-`, mtes, centres)),
+    mte = function(means, range) {
+      places <- qnorm(cell_middles(range))
+      shares <- apply(diag(length(nodes)), 2L, \(y) splinefun(nodes, y)(places))
+      rowSums(shares * sweep(means, 2L, centres, "+"))
+    }
+  )
+}
+
+cell_middles <- function(range) {
+  range[[1L]] + diff(range) * (seq_len(weight_cells) - 0.5) / weight_cells
+}
+
+# The sums of `factor`, and of `factor` times each deviation, at the edges of
+# the cells in `range`: a column for each.
 edge_sums <- function(sample, scores, range, gains, factor = NULL) {
   bins <- bin_rows(
     sample, scores, new_axis(range, weight_cells + 1L),
-    both = block(as_columns(NULL, gains$deviation), factor)
+    all = block(join_columns(as_columns(NULL), gains$deviations), factor)
   )
-  t(bins$both)
+  t(bins$all)
 }
 
 # Linear binning makes these the exact means, over each cell, of the sums over
@@ -112,21 +141,20 @@ cell_heights <- function(model, range) {
   diff(c(model$basis(edges)$area %*% model$curve$value)) / diff(edges)
 }
 
-weight_table <- function(model, gains, name, range, sums) {
-  width <- diff(range) / weight_cells
-  is_empty <- abs(sums[, 1L]) < 1e-9 * max(abs(sums[, 1L]))
-  deviation <- ifelse(is_empty, 0, sums[, 2L] / sums[, 1L])
+weight_table <- function(gains, name, range, sums) {
+  means <- sums[, -1L, drop = FALSE] / sums[, 1L]
+  means[abs(sums[, 1L]) < 1e-9 * max(abs(sums[, 1L])), ] <- 0
   data.frame(
-    estimand = name, u = range[[1L]] + width * (seq_len(weight_cells) - 0.5),
-    weight = sums[, 1L] / (sum(sums[, 1L]) * width),
-    mte = gains$mean + deviation + cell_heights(model, range)
+    estimand = name, u = cell_middles(range),
+    weight = sums[, 1L] / (mean(sums[, 1L]) * diff(range)),
+    mte = gains$mte(means, range)
   )
 }
 
 average_weights <- function(model, gains, name, range, newdata) {
   edges <- edge_sums(model$sample, model$scores, range, gains)
   treated <- sums_above(edges)
-  all <- matrix(colSums(edges), weight_cells, 2L, byrow = TRUE)
+  all <- matrix(colSums(edges), weight_cells, ncol(edges), byrow = TRUE)
   sums <- switch(name, ATE = all, ATT = treated, ATU = all - treated, PRTE = {
     index <- choice_index(model, policy_data(model, newdata))
     scores <- values_of(probability(index, model$link), length(index))
@@ -134,18 +162,22 @@ average_weights <- function(model, gains, name, range, newdata) {
     check_moved(mean(moved[, 1L]) / all[[1L]], range)
     moved
   })
-  weight_table(model, gains, name, range, sums)
+  weight_table(gains, name, range, sums)
 }
 
 amte_weights <- function(model, gains, name) {
   range <- score_range(model)
-  index <- choice_index(model, fit_data(model$fit))
-  factor <- marginal_weights(index, model$link)[[name]]
+  fit <- model$fit
+  data <- fit_data(fit)
+  factor <- marginal_weights(choice_index(model, data), model$link)[[name]]
+  if (name == "AMTE_index" && length(choice_degrees(fit)) > 0L) {
+    factor <- values_of(choice_density(score_index(fit, data), fit), data$size)
+  }
   edges <- edge_sums(model$sample, model$scores, range, gains, factor)
   ends <- c(1L, weight_cells + 1L)
   # An end serves one cell, where the other edges serve two.
   edges[ends, ] <- 2 * edges[ends, ]
-  weight_table(model, gains, name, range, edges[-1L, ] + edges[-nrow(edges), ])
+  weight_table(gains, name, range, edges[-1L, ] + edges[-nrow(edges), ])
 }
 
 # What the outcome's regressors predict of the treatment, linearly.
@@ -158,7 +190,7 @@ iv_weights <- function(model, gains, name) {
   fit <- model$fit
   instrument <- first_stage(fit, substring(name, 4L))$fitted - linear_score(fit)
   sums <- sums_above(edge_sums(fit$sample, fit$scores, 0:1, gains, instrument))
-  table <- weight_table(model, gains, name, 0:1, sums)
+  table <- weight_table(gains, name, 0:1, sums)
   negative <- -mean(pmin(table$weight, 0))
   if (negative > 0.01) {
     caution("negative_weights", phrase(
@@ -177,7 +209,7 @@ ols_weights <- function(model, gains) {
     edge_sums(fit$sample, fit$scores, 0:1, gains, factor)
   }
   sums <- sums_above(edges(1 - linear_score(fit)))
-  effect <- bias <- whole <- weight_table(model, gains, "OLS_ATT", 0:1, sums)
+  effect <- bias <- whole <- weight_table(gains, "OLS_ATT", 0:1, sums)
   treated <- sums_above(edges(NULL))[, 1L]
   # The untreated outcome's own curve is -E[U0 | u], up to a constant.
   untreated <- -cell_heights(effect_model(state_fit(fit, unselected)), 0:1)

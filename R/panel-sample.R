@@ -168,7 +168,7 @@ cluster_people <- function(sample, method, small_sample) {
   if (sample$vcov == "robust" || sample$vcov == "model" && method == "2step") {
     sample$clusters <- person_clusters(sample)
     sample$vcov <- "cluster"
-    sample$is_jackknifed <- sample$is_jackknifed ||
+    sample$is_jackknifed <- isTRUE(sample$is_jackknifed) ||
       small_sample == "jackknife" && sample$panel$repeated_people < 200
   }
   sample

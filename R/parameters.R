@@ -1,8 +1,8 @@
 # The table of a fit's coefficients, its `layout`. The core gives their order
 # and meaning:
 # - `owner`, the equation that each describes, and its `regime` if they differ;
-# - `role`: "location", "scale", "dependence", "control", "curve" and a few
-#   more;
+# - `role`: "location", "scale", "shape", "dependence", "control", "curve" and
+#   a few more;
 # - its `index` and `column` there, if any, and the `term` that it is or sets;
 # - its `link`, and its `standing`: "free", "fixed" or "implied".
 # The rest is a view for people: each one's `name`, that without the regime's
@@ -111,6 +111,10 @@ links <- list(
   log_above_one = list(
     index = \(x) log(x - 1), value = \(x) 1 + exp(x), slope = \(x) x - 1,
     range = c(1, Inf), label = "log(%s - 1)"
+  ),
+  inverse_square = list(
+    index = \(x) 1 / sqrt(x), value = \(x) 1 / pmax(x, 0)^2,
+    slope = \(x) -2 * x^1.5, range = c(0, Inf), label = "1 / sqrt(%s)"
   )
 )
 
@@ -124,22 +128,45 @@ has_floor <- function(link) {
   link %in% c("log", "log_above_one")
 }
 
-# Whether each value lies in its link's range. A copula may lie on its floor.
+# Whether each value lies in its link's range. A copula may lie on its floor,
+# and degrees of freedom at infinity.
 is_in_range <- function(values, link, role) {
   ends <- vapply(links[link], `[[`, numeric(2L), "range")
   is_floor <- role == "dependence" & has_floor(link) & values == ends[1L, ]
-  !is.na(values) & (values > ends[1L, ] | is_floor) & values < ends[2L, ]
+  !is.na(values) & (values > ends[1L, ] | is_floor) &
+    (values < ends[2L, ] | link == "inverse_square")
 }
 
 describe_bounds <- function(link, role) {
   switch(link,
     identity = "finite", atanh = "between -1 and 1",
     paste(
-      if (role == "scale") "above" else "at least", links[[link]]$range[[1L]]
+      if (role == "dependence") "at least" else "above",
+      links[[link]]$range[[1L]]
     )
   )
 }
 
 has_only_fixed_dependence <- function(layout) {
   "dependence" %in% layout$role && length(level_positions(layout)) == 0L
+}
+
+degrees_positions <- function(layout) {
+  which(layout$link == "inverse_square")
+}
+
+# How far the rows of `points` lie from a fit's coefficients. Degrees of freedom
+# can be infinite, so their move is the first-order one from their index.
+moves_from <- function(fit, points) {
+  own <- seq_along(fit$coefficients)
+  moves <- sweep(
+    points, 2L, replace(numeric(ncol(points)), own, fit$coefficients)
+  )
+  link <- links$inverse_square
+  for (k in degrees_positions(fit$layout)) {
+    df <- fit$coefficients[[k]]
+    pace <- if (is.finite(df)) link$slope(df) else 0
+    moves[, k] <- pace * (link$index(points[, k]) - link$index(df))
+  }
+  moves
 }

@@ -101,7 +101,12 @@ whose_index <- function(fit, name) {
       "The index is in units of the whole error, person effect included"
     } else if (fit$spec$has_tobit_choice) {
       "These are for the latent amount"
+    } else if (length(choice_degrees(fit)) > 0L) {
+      "These are for the index. For probabilities, use predict()"
     })
+  }
+  if (errors_of(fit$sample, name)$family == "lognormal") {
+    return("Back-transformed, these are medians. For means, use predict()")
   }
   if (inherits(fit, "selfselect_mte")) {
     return("These are for the untreated outcome")
@@ -119,6 +124,12 @@ link_labels <- function(fit, name) {
       linkfun = link$index, linkinv = link$value, valideta = \(x) TRUE,
       mu.eta = \(x) link$slope(link$value(x)), name = sprintf(link$label, term)
     )))
+  }
+  if (name == "selection" && length(choice_degrees(fit)) > 0L) {
+    return(list()) # The link is estimated.
+  }
+  if (family_is(errors_of(fit$sample, name), "is_logged")) {
+    return(list(tran = "log", inv.lbl = "response"))
   }
   family <- fit$sample$equations[[name]]$family %||%
     if (name == "selection") "probit"

@@ -16,6 +16,8 @@ coeftest.selfselect_fit <- function(x, vcov. = NULL, df = NULL, ...,
   table <- lmtest::coeftest.default(
     with_unique_names(x), covariance, df %||% test_df(x)
   )
+  table[, 3L] <- (table[, 1L] - coefficient_nulls(x$layout)) / table[, 2L]
+  table[, 4L] <- 2 * pt(-abs(table[, 3L]), if (isTRUE(df > 0)) df else Inf)
   if (is.null(df)) {
     own <- with_covariance(x, if (!is.null(vcov.)) covariance)
     table[, 4L] <- coefficient_reach(own)$p

@@ -105,12 +105,14 @@ check_joint_test <- function(fit, positions) {
 
 #' @exportS3Method marginaleffects::get_predict
 get_predict.selfselect_fit <- function(model, newdata = NULL, type = NULL,
-                                       ...) {
+                                       retransform = FALSE, ...) {
   # It asks for "response" when the user names no type.
   if (identical(type, "response") && !type %in% prediction_types(model)) {
     type <- NULL
   }
-  values <- as.matrix(predict(model, newdata, type = type))
+  values <- as.matrix(
+    predict(model, newdata, type = type, retransform = retransform)
+  )
   rows <- rep(newdata[["rowid"]] %||% seq_len(nrow(values)), ncol(values))
   result <- data.frame(rowid = rows, estimate = c(values))
   if (ncol(values) > 1L) {
@@ -136,6 +138,12 @@ sanitize_model_specific.selfselect_fit <- function(model, ...) {
   dots <- list(...)
   is_uncertain <- !isFALSE(dots$vcov) &&
     !identical(dots$calling_function, "hypotheses")
+  if (is_uncertain && isTRUE(dots$retransform) && is_two_part(model)) {
+    fail("unsupported", c(
+      "marginaleffects cannot allow for the smearing factor. Use predict(),",
+      "marginal_effects(), or `vcov = FALSE`."
+    ))
+  }
   if (is_uncertain && length(sample$equations$curve$names) > 1L) {
     fail("unsupported", c(
       "marginaleffects cannot allow for a curve in several variables. Use",

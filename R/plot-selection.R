@@ -54,7 +54,7 @@ profile_curves <- function(fit) {
 dependence_axis <- function(fit) {
   layout <- fit$layout
   levels <- setNames(level_positions(layout), colnames(fit$modes$rho))
-  if (has_normal_copulas(fit)) {
+  if (all(layout$link[levels] == "atanh")) {
     rhos <- c(-0.999, -0.99, -0.9, -0.5, 0, 0.5, 0.9, 0.99, 0.999)
     scale <- ggplot2::scale_x_continuous(
       name = expression(rho), breaks = atanh(rhos), labels = rhos

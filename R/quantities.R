@@ -63,33 +63,6 @@ selection_term <- function(index, choice) {
   times(sign, operate("mills_ratio", times(sign, index)))
 }
 
-# The mean of an outcome's normal score, given a choice or, if that is NULL,
-# given v = -index. Only the normal copula has a closed form. For many rows with
-# one `dependence`, the core's integrals are tabulated.
-score_mean <- function(errors, index, dependence, choice, size) {
-  if (errors$copula == "normal") {
-    v <- if (is.null(choice)) {
-      times(-1, index)
-    } else {
-      selection_term(index, choice)
-    }
-    return(times(dependence, v))
-  }
-  mean_at <- function(index) {
-    c(
-      operate("score_mean", index, dependence), errors[c("copula", "rotation")],
-      choice = choice
-    )
-  }
-  if (size <= 1000L || is.character(errors$dependence)) {
-    return(mean_at(index))
-  }
-  axes <- new_axis(c(-8, 8), 769L)
-  nodes <- mean_at(axis_nodes(axes))
-  table <- cbind(values_of(nodes, 769L), slopes_of(nodes, 769L))
-  c(mean_at(index), list(axes = axes, table = table))
-}
-
 # The log probability of two choices with the indexes `a` and `b`, whose errors
 # have the correlation `rho`. The first choice is the same in all rows.
 joint_choice <- function(a, b, rho, first, second) {

@@ -1,135 +1,57 @@
-#' Copulas, and errors that vary
-#'
-#' The arguments `copula`, `sigma` and `rho` of [selection()] and [treatReg()]
-#' relax Heckman's assumption that the two errors are bivariate normal with one
-#' scale and one correlation. They need `method = "ml"`, and combine freely. In
-#' a switching model each takes one value, or one for each regime:
-#' `copula = c("frank", "normal")`, or `sigma = list(~ x, NULL)`.
-#'
-#' @section The copula:
-#' It joins the choice's error to the outcome's, each of which stays normal.
-#' Positive dependence is Heckman's positive \eqn{\rho}: those who are likelier
-#' to be selected have higher outcomes.
-#'
-#' | `copula` | Parameter | Link | Dependence |
-#' |---|---|---|---|
-#' | `"normal"` | `rho`, from -1 to 1 | atanh | Either sign |
-#' | `"frank"` | `theta`, any number | identity | Either sign; weak tails |
-#' | `"clayton"` | `theta`, from 0 | log | Positive; lower tail |
-#' | `"gumbel"` | `theta`, from 1 | log(theta - 1) | Positive; upper tail |
-#'
-#' A copula with one sign has rotations, named by appending the angle, as in
-#' `"clayton90"`. 90 reflects the choice's error and 270 the outcome's, so both
-#' are negative. 180 reflects both, which moves the dependence to the other
-#' tail. `summary()` and [glance()][tidy.selfselect_fit] give Kendall's tau, on
-#' which copulas compare.
-#'
-#' If the data have the other sign, the likelihood is highest at independence.
-#' The fit warns and returns that limiting model: `theta` has no standard error,
-#' and the other errors are valid. The tests of no selection are one-sided.
-#'
-#' @section The scale and the dependence:
-#' A one-sided formula makes \eqn{\log\sigma}, or the link of the copula's
-#' parameter, a linear index. It needs an intercept, and `sigma` may have an
-#' offset. Its variables are needed only where the outcome is seen. In a
-#' treatment model they may include the treatment. `coef(fit, "sigma")` and
-#' `coef(fit, "rho")` return the coefficients.
-#'
-#' A number fixes \eqn{\sigma} or the copula's parameter. It stays among the
-#' coefficients, with no standard error. `rho = 0` is independence under any
-#' copula: the two-part model.
-#'
-#' A binary or an interval outcome takes only a number for `rho`.
-#'
-#' @section After the fit:
-#' The search traces the level of the dependence, and climbs from slopes of
-#' either sign. Only under the normal copula with a constant \eqn{\sigma} and
-#' \eqn{\rho} is it sure to see every maximum. The normal copula chooses among
-#' them as [selection()] describes, and any other takes the highest interior
-#' one.
-#'
-#' Conditional predictions, [marginal_effects()], [treatment_effects()] and
-#' [prte()] integrate over the copula numerically, to about 1e-7 of
-#' \eqn{\sigma}. [anova()][anova.selfselect_fit] tests a fixed or a constant
-#' term against a freer one. Compare copulas by [AIC()]. For a formula,
-#' `predict(type = "scale")` and `"dependence"` give each row's value.
-#' [mte_curve()] and [mte_weights()] need the normal copula, and no formula.
-#'
-#' @references
-#' Smith, M. D. (2003). Modelling sample selection using Archimedean copulas.
-#' *Econometrics Journal*, 6, 99-123.
-#' @examples
-#' works <- inlf ~ educ + exper + nwifeinc + age + kidslt6
-#' wage <- lwage ~ educ + exper
-#' summary(selection(works, wage, mroz, copula = "frank"))
-#'
-#' varying <- selection(works, wage, mroz, sigma = ~exper)
-#' anova(update(varying, sigma = NULL), varying)
-#' @name selection-errors
-NULL
-
-frank_tau <- function(theta) {
-  if (abs(theta) < 1e-4) {
-    return(theta / 9)
-  }
-  debye <- integrate(\(t) t / expm1(t), 0, min(abs(theta), 50), rel.tol = 1e-10)
-  sign(theta) * (1 - 4 / abs(theta) * (1 - debye$value / abs(theta)))
-}
-
-# Each is a kernel of the core, and has Kendall's `tau` for its parameter. One
-# that `rotates` has only positive dependence until it is reflected.
-copulas <- list(
-  normal = list(tau = \(rho) 2 / pi * asin(rho)),
-  clayton = list(tau = \(theta) theta / (theta + 2), rotates = TRUE),
-  frank = list(tau = frank_tau),
-  gumbel = list(tau = \(theta) 1 - 1 / theta, rotates = TRUE)
-)
-
-# A row for each name that `copula =` takes.
-copula_names <- function() {
-  rotates <- vapply(copulas, \(copula) isTRUE(copula$rotates), NA)
-  rotation <- unlist(lapply(rotates, \(all) 90L * 0:(3L * all)), FALSE, FALSE)
-  copula <- rep(names(copulas), 1L + 3L * rotates)
-  list(
-    name = paste0(copula, ifelse(rotation > 0L, rotation, "")),
-    copula = copula, rotation = rotation
-  )
-}
+# The errors that a selection model is given, and what a fit says of them.
 
 # The `errors` of each outcome in a model, or NULL if no argument asks for any.
-# A `scale` or `dependence` is NULL, a number, or a formula.
-error_models <- function(copula, sigma, rho, outcomes) {
-  if (is.null(c(copula, sigma, rho))) {
+# `given` has the arguments `family`, `copula`, `sigma` and `rho`.
+error_models <- function(given, outcomes) {
+  if (is.null(unlist(given))) {
     return(NULL)
   }
-  known <- copula_names()
-  each <- function(value, name) {
-    values <- if (is.null(value) || rlang::is_formula(value)) {
-      list(value)
-    } else {
-      as.list(value)
-    }
-    if (!length(values) %in% c(1L, length(outcomes))) {
-      fail(
-        "argument", "`%s` must have one value, or one for each outcome.", name
-      )
-    }
-    numbers <- equation_number(rlang::names2(values))
-    if (length(values) > 1L && rlang::is_named(values) &&
-        !identical(numbers, equation_number(outcomes))) {
-      fail("argument", c(
-        "`%s` goes by order, the unselected regime first. Remove its names."
-      ), name)
-    }
-    setNames(rep_len(values, length(outcomes)), outcomes)
-  }
-  Map(function(copula, sigma, rho) {
-    name <- check_choice(copula %||% "normal", known$name, "copula")
-    c(lapply(known, `[[`, match(name, known$name)), list(
-      scale = check_error_term(sigma, "sigma"),
-      dependence = check_error_term(rho, "rho")
+  each <- Map(for_each_outcome, given, names(given), list(outcomes))
+  errors <- do.call(Map, c(list(error_model), each))
+  is_joint <- vapply(errors, \(own) own$copula == "t", NA)
+  if (any(is_joint) && !all(is_joint)) {
+    fail("argument", c(
+      "A bivariate t makes the choice's error t, so it is for both regimes or",
+      "neither. Name another `copula` for the t family, such as \"normal\"."
     ))
-  }, each(copula, "copula"), each(sigma, "sigma"), each(rho, "rho"))
+  }
+  errors
+}
+
+for_each_outcome <- function(value, name, outcomes) {
+  is_one <- !is.vector(value)
+  values <- if (is_one) list(value) else as.list(value)
+  if (!length(values) %in% c(1L, length(outcomes))) {
+    fail(
+      "argument", "`%s` must have one value, or one for each outcome.", name
+    )
+  }
+  numbers <- equation_number(rlang::names2(values))
+  if (length(values) > 1L && rlang::is_named(values) &&
+    !identical(numbers, equation_number(outcomes))) {
+    fail("argument", c(
+      "`%s` goes by order, the unselected regime first. Remove its names."
+    ), name)
+  }
+  setNames(rep_len(values, length(outcomes)), outcomes)
+}
+
+# A `scale` or `dependence` is NULL, a number, or a formula.
+error_model <- function(family, copula, sigma, rho) {
+  is_named <- !is.null(family)
+  family <- check_choice(family %||% "normal", names(families), "family")
+  rho <- check_error_term(rho, "rho")
+  # An uncorrelated bivariate t is not independent, as the two-part model is.
+  copula <- copula %||% if (family == "t" && !identical(rho, 0)) "t"
+  known <- copula_names()
+  name <- check_choice(copula %||% "normal", known$name, "copula")
+  if (name == "t" && family != "t") {
+    fail("argument", "`copula = \"t\"` is for `family = \"t\"`.")
+  }
+  c(lapply(known, `[[`, match(name, known$name)), list(
+    family = family, is_continuous = is_named,
+    scale = check_error_term(sigma, "sigma"), dependence = rho
+  ))
 }
 
 check_error_term <- function(value, name) {
@@ -183,20 +105,42 @@ add_errors <- function(sample, errors) {
     }
   }
   for (outcome in names(errors)) {
-    own <- errors[[outcome]]
-    equation <- sample$equations[[outcome]]
-    is_tuned <- own$copula == "normal" && is.null(own$scale) &&
-      !is.character(own$dependence)
-    if (equation$family != "normal" && !is_tuned) {
-      fail("outcome", c(
-        "`%s` is not continuous, so it takes only the normal copula, no",
-        "`sigma`,",
-        "and a number for `rho`."
-      ), equation$label)
-    }
-    sample$equations[[outcome]]$errors <- own
+    check_errors_suit(errors[[outcome]], sample$equations[[outcome]], sample)
+    sample$equations[[outcome]]$errors <- errors[[outcome]]
   }
   with_fixed_values(sample)
+}
+
+check_errors_suit <- function(errors, equation, sample) {
+  is_tuned <- errors$copula == "normal" && errors$family == "normal" &&
+    is.null(errors$scale) && !is.character(errors$dependence)
+  if (equation$family != "normal" && !is_tuned) {
+    fail("outcome", c(
+      "`%s` is not continuous, so it takes only the normal family and copula,",
+      "no `sigma`, and a number for `rho`."
+    ), equation$label)
+  }
+  rows <- if (family_is(errors, "is_logged")) {
+    rows_outside_support(equation, sample)
+  }
+  if (length(rows) > 0L) {
+    fail(
+      "support", c(
+        "`family = \"%s\"` needs a positive outcome, but `%s` is 0 or less in",
+        "%s %s. If 0 means unselected, put that in the selection equation."
+      ), errors$family, equation$label, ngettext(length(rows), "row", "rows"),
+      listing(as.character(sample$row_names[rows]))
+    )
+  }
+}
+
+# The rows in which an outcome is seen, and is not positive.
+rows_outside_support <- function(equation, sample) {
+  rows <- which(equation$response <= 0)
+  regimes <- sample$regime[rows]
+  is_seen <- !is.na(regimes) &
+    (equation$regime == all_regimes | regimes == equation$regime)
+  rows[is_seen & (sample$weights[rows] %||% 1) > 0]
 }
 
 # Checks the fixed values against their links. `rho = 0` is independence under
@@ -233,19 +177,40 @@ without_errors <- function(sample) {
   sample
 }
 
+normal_errors <- list(
+  name = "normal", copula = "normal", rotation = 0L, family = "normal"
+)
+
 errors_of <- function(sample, outcome) {
-  sample$equations[[outcome]]$errors %||%
-    list(name = "normal", copula = "normal", rotation = 0L)
+  sample$equations[[outcome]]$errors %||% normal_errors
 }
 
-has_normal_copulas <- function(fit) {
+# Whether `test(errors)` holds for all the fit's outcomes.
+all_errors <- function(fit, test) {
   sample <- fit$sample
-  is_normal <- \(name) errors_of(sample, name)$copula == "normal"
-  all(vapply(outcome_names(sample$equations), is_normal, NA))
+  holds <- \(name) test(errors_of(sample, name))
+  all(vapply(outcome_names(sample$equations), holds, NA))
 }
 
+# Whether the errors, of the outcomes or their logs, are bivariate normal.
+has_normal_errors <- function(fit) {
+  all_errors(fit, \(x) x$copula == "normal" && family_is(x, "is_normal"))
+}
+
+# Heckman's own assumptions.
 has_constant_normal_errors <- function(fit) {
-  length(error_names(fit$layout$positions)) == 0L && has_normal_copulas(fit)
+  length(error_names(fit$layout$positions)) == 0L &&
+    all_errors(fit, \(x) x$copula == "normal" && x$family == "normal")
+}
+
+has_logged_outcome <- function(fit) {
+  !all_errors(fit, \(errors) !family_is(errors, "is_logged"))
+}
+
+# The position of a bivariate t's degrees of freedom, which the choice's error
+# shares; empty for any other model.
+choice_degrees <- function(fit) {
+  positions_of(fit$layout, "shape", "selection")
 }
 
 # The argument `sigma` or `rho`, as it would be typed.
@@ -263,23 +228,16 @@ spelled_errors <- function(argument, equations) {
   }
 }
 
-# Kendall's tau between the choice's error and an outcome's, at values of its
-# copula's parameter.
-tau_at <- function(values, errors) {
-  sign <- if (errors$rotation %in% c(90L, 270L)) -1 else 1
-  sign * vapply(values, copulas[[errors$copula]]$tau, 1, USE.NAMES = FALSE)
+# Kendall's tau for each of the `outcomes`, in its median row.
+kendall_taus <- function(fit, outcomes = with_given_errors(fit$sample)) {
+  names(outcomes) <- sprintf("tau%s", equation_number(outcomes))
+  unlist(lapply(outcomes, function(name) {
+    tau_at(dependence_at(fit, name, 0.5), errors_of(fit$sample, name))
+  }))
 }
 
-# The same for each outcome, in its median row; NULL if no errors were given.
-kendall_taus <- function(fit) {
-  sample <- fit$sample
-  outcomes <- names(Filter(\(x) !is.null(x$errors), sample$equations))
-  names(outcomes) <- if (length(outcomes) > 0L) {
-    paste0("tau", equation_number(outcomes))
-  }
-  unlist(lapply(outcomes, function(name) {
-    tau_at(dependence_at(fit, name, 0.5), errors_of(sample, name))
-  }))
+with_given_errors <- function(sample) {
+  as.character(names(Filter(\(x) !is.null(x$errors), sample$equations)))
 }
 
 # Quantiles of the copula's parameter, over the rows where the outcome is seen.

@@ -55,7 +55,7 @@ mills_ratios <- function(fit) {
 }
 
 two_step_of <- function(fit) {
-  if (!fit$spec$is_ml || length(fit$steps) == 0L) {
+  if (!fit$spec$is_ml || length(fit$steps) == 0L || has_logged_outcome(fit)) {
     return(NULL)
   }
   call <- without_stale_settings(present_call(fit), "method")

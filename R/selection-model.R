@@ -1,8 +1,6 @@
 # Which selection model the arguments ask for, and how it reads its responses.
 
-selection_model <- function(
-  selection, outcome, type, inst, copula, sigma, rho
-) {
+selection_model <- function(selection, outcome, type, inst, errors) {
   is_pair <- is.list(outcome) && length(outcome) == 2L
   if (is.list(outcome) && length(outcome) == 1L) outcome <- outcome[[1L]]
   type <- as.character(type %||% if (is_pair) 5 else 2)
@@ -35,7 +33,7 @@ selection_model <- function(
     type = if (type == "treatment") type else as.double(type),
     formulas = formulas, regimes = regimes
   )
-  with_errors(model, error_models(copula, sigma, rho, names(outcomes)))
+  with_errors(model, error_models(errors, names(outcomes)))
 }
 
 check_method <- function(method, model, boundaries) {
@@ -46,7 +44,9 @@ check_method <- function(method, model, boundaries) {
   }
   if (!is.null(model$errors) &&
       (is_two_step_only || method %in% c("2step", "semiparametric"))) {
-    fail("argument", "`copula`, `sigma` and `rho` need `method = \"ml\"`.")
+    fail("argument", c(
+      "`family`, `copula`, `sigma` and `rho` need `method = \"ml\"`."
+    ))
   }
   is_interval_model <- method != "2step" && identical(model$type, 2)
   if (!is.null(boundaries) && !is_interval_model) {
@@ -71,9 +71,10 @@ selection_sample <- function(model, data, options, method, boundaries) {
     model$formulas, model$regimes, data, options, read_outcome, read_choice
   )
   for (name in outcome_names(sample$equations)) {
-    equation <- sample$equations[[name]]
+    may_be_binary <- method == "ml" &&
+      !isTRUE(model$errors[[name]]$is_continuous)
     sample$equations[[name]] <- with_family(
-      equation, sample, model$type, method
+      sample$equations[[name]], sample, model$type, may_be_binary
     )
   }
   if (!is.null(model$formulas$instruments)) {
@@ -121,7 +122,7 @@ without_log_zero <- function(equation) {
 }
 
 # As in sampleSelection, ML takes an outcome with two values to be binary.
-with_family <- function(equation, sample, type, method) {
+with_family <- function(equation, sample, type, may_be_binary) {
   if (identical(equation$family, "interval")) {
     seen <- unique(equation$lower[rows_in(sample, selected)])
     if (anyNA(seen)) {
@@ -133,7 +134,7 @@ with_family <- function(equation, sample, type, method) {
   equation$family <- "normal"
   y <- equation$response
   values <- cpp_distinct_values(y, sample$regime, equation$regime, 3L)
-  if (method != "ml" || length(values) != 2L) {
+  if (!may_be_binary || length(values) != 2L) {
     return(equation)
   }
   if (!identical(type, 2)) {

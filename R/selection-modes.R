@@ -193,7 +193,7 @@ searched_modes <- function(fit) {
 stays_on_maximum <- function(fit, call, changed) {
   decisive <- c(
     "start", "maximum", "method", "estimator", "type", "boundaries", "link",
-    "restricted", "copula"
+    "restricted", "family", "copula"
   )
   responses <- function(call) {
     outcome <- call$outcome

@@ -51,7 +51,7 @@ selection_heading <- function(fit) {
         listing(setdiff(equation$names, equation$instruments$names))
       )
     },
-    describe_copulas(fit)
+    describe_errors(fit)
   )
 }
 
@@ -80,23 +80,36 @@ describe_groups <- function(fit) {
   }
 }
 
-describe_copulas <- function(fit) {
+describe_errors <- function(fit) {
   sample <- fit$sample
-  outcomes <- names(Filter(\(x) !is.null(x$errors), sample$equations))
-  vapply(outcomes, function(name) {
+  outcomes <- with_given_errors(sample)
+  unlist(lapply(outcomes, function(name) {
     errors <- errors_of(sample, name)
     taus <- tau_at(dependence_at(fit, name, c(0.05, 0.95)), errors)
     regime <- regime_names(sample)[match(name, outcomes)]
-    phrase(
-      "Copula%s: %s, with Kendall's tau %s",
-      if (fit$spec$is_switching) sprintf(" (%s)", regime) else "", errors$name,
-      if (length(taus) == 1L) {
-        sprintf("%.3f", taus)
-      } else {
-        sprintf("from %.3f to %.3f in 90%% of rows", min(taus), max(taus))
-      }
+    where <- if (fit$spec$is_switching) sprintf(" (%s)", regime) else ""
+    c(
+      if (errors$family != "normal") {
+        phrase("Family%s: %s", where, describe_family(errors))
+      },
+      phrase(
+        "Copula%s: %s, with Kendall's tau %s", where, errors$name,
+        if (length(taus) == 1L) {
+          sprintf("%.3f", taus)
+        } else {
+          sprintf("from %.3f to %.3f in 90%% of rows", min(taus), max(taus))
+        }
+      )
     )
-  }, "", USE.NAMES = FALSE)
+  }))
+}
+
+describe_family <- function(errors) {
+  paste0(errors$family, if (family_is(errors, "has_log_link")) {
+    ", with an equation for the log of the mean"
+  } else if (family_is(errors, "is_logged")) {
+    ", with an equation for the mean of the log"
+  })
 }
 
 # The section of an equation for a scale or a dependence.
@@ -119,6 +132,7 @@ selection_sections <- function(fit, r_squared, errors) {
   positions <- fit$layout$positions
   outcomes <- outcome_names(positions)
   first <- if (fit$spec$has_tobit_choice) "Tobit" else "Probit"
+  if (length(choice_degrees(fit)) > 0L) first <- "Student-t"
   title <- paste(first, "selection equation:")
   outcome_section <- function(k) {
     list(

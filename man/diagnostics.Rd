@@ -39,6 +39,8 @@ outcome's regressors explain. Near 1, little is left to identify
 \eqn{\rho}.
 \item \strong{Link} is a score test of the choice equation's form, against skewness
 and heavy tails in its error. An omitted square also rejects it.
+\item \strong{Normality} and \strong{Constant variance} are for the outcome's error in any
+normal likelihood. See "The errors" below.
 }
 
 A model with one equation has the Wald test of its slopes, and a binary
@@ -49,6 +51,26 @@ tests.
 With \eqn{G} clusters, a test of more than \eqn{G - 2} restrictions is \code{NA},
 and so is one whose covariance is singular, as for the clusters' own dummies.
 }
+\section{The errors}{
+
+Maximum likelihood is biased if the errors are not normal, or their variance
+is not constant. Both tests are of conditional moments (Newey 1985): bounded
+functions of the residual, less their means under the model. They allow for
+the estimated coefficients, and for weights, clusters and survey designs.
+\code{summary()} says what to fit if one rejects. A likelihood can mistake
+skewness for selection, so Heckman's model is tested at its two-step
+estimates.
+
+\strong{Normality} has a moment for skewness and one for the tails, in each
+outcome. \strong{Constant variance} has one for each of the outcome's slopes or,
+if there are more than ten, for each equation's fitted index. It is left out
+if \code{sigma} is a formula. Either fault can make the other's test reject.
+}
+
 \examples{
 diagnostics(selection(inlf ~ educ + age + kidslt6, lwage ~ educ, mroz))
+}
+\references{
+Newey, W. K. (1985). Maximum likelihood specification testing and
+conditional moment tests. \emph{Econometrica}, 53, 1047-1070.
 }

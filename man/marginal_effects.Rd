@@ -9,7 +9,8 @@ marginal_effects(
   type = NULL,
   newdata = NULL,
   variables = NULL,
-  level = 0.95
+  level = 0.95,
+  retransform = FALSE
 )
 }
 \arguments{
@@ -17,7 +18,8 @@ marginal_effects(
 
 \item{type}{What is affected: the \code{"unconditional"} mean of the outcome; its
 \code{"conditional"} mean where it is observed (between the limits, if it has
-any); or the \code{"selection"} probability. A binary outcome's mean is its
+any); its \code{"expected"} value, with 0 where it is not observed; or the
+\code{"selection"} probability. A binary outcome's mean is its
 probability. A censored regression also has its \code{"censored"} mean, and a
 fit from \code{\link[=mte]{mte()}} its \code{"gain"} and \code{"untreated"}. The names that
 \link[=predict.selfselect_fit]{predict()} has for the same means work too.}
@@ -29,6 +31,9 @@ they have the variables of its \code{weights}.}
 \item{variables}{The names of the variables wanted. By default, all.}
 
 \item{level}{The confidence level.}
+
+\item{retransform}{Whether the effects are on the mean of \eqn{\exp(y)}; see
+\link[=predict.selfselect_fit]{predict()}.}
 }
 \value{
 A data frame with \code{term}, \code{contrast}, \code{estimate}, \code{std.error},

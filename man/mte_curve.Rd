@@ -15,12 +15,13 @@ mte_curve(
 }
 \arguments{
 \item{fit}{A fit from \code{\link[=mte]{mte()}} or \code{\link[=treatReg]{treatReg()}}, or a switching model from
-\code{\link[=selection]{selection()}}.}
+\code{\link[=selection]{selection()}}, with any family and copula.}
 
 \item{u}{Values from 0 to 1. The default is each percentile on the support.}
 
 \item{newdata}{A data frame with the outcome's regressors. By default they
-are at their means, and standard errors allow for sampling those.}
+are at their means or, if the curve's shape depends on them, it is averaged
+over the rows. Standard errors allow for sampling those.}
 
 \item{band}{\code{"pointwise"} or \code{"uniform"}.}
 

@@ -14,7 +14,7 @@ mte_weights(
 }
 \arguments{
 \item{fit}{A fit from \code{\link[=mte]{mte()}} or \code{\link[=treatReg]{treatReg()}}, or a switching model from
-\code{\link[=selection]{selection()}}.}
+\code{\link[=selection]{selection()}}, with any family and copula.}
 
 \item{estimand}{Any of the names in \code{\link[=treatment_effects]{treatment_effects()}}, \code{"PRTE"}, \code{"IV"}
 and \code{"OLS"}, or a name such as \code{"IV_all"} from \code{\link[=iv_estimates]{iv_estimates()}}. The

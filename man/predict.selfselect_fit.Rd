@@ -6,7 +6,15 @@
 \alias{residuals.selfselect_fit}
 \title{Predictions, fitted values and residuals}
 \usage{
-\method{predict}{selfselect_fit}(object, newdata = NULL, part = NULL, type = NULL, se.fit = FALSE, ...)
+\method{predict}{selfselect_fit}(
+  object,
+  newdata = NULL,
+  part = NULL,
+  type = NULL,
+  se.fit = FALSE,
+  retransform = FALSE,
+  ...
+)
 
 \method{fitted}{selfselect_fit}(object, part = NULL, ...)
 
@@ -26,6 +34,9 @@ or a combination of values of which the equation had no rows, get \code{NA}.}
 
 \item{se.fit}{Whether to add delta-method standard errors.}
 
+\item{retransform}{Whether to give the mean of \eqn{\exp(y)}, for an outcome
+in logs. See "From logs to levels".}
+
 \item{...}{Unused.}
 }
 \value{
@@ -40,6 +51,7 @@ For a selection model, \code{type} is one of:
    \code{type} \tab Value \cr
    \code{"unconditional"} \tab \eqn{E(y)}, selected or not \cr
    \code{"conditional"} \tab \eqn{E(y)} if not selected, and if selected \cr
+   \code{"expected"} \tab The mean of what is observed, with 0 if nothing is \cr
    \code{"link"} \tab The selection index \cr
    \code{"response"} \tab The probability of selection \cr
 }
@@ -67,7 +79,28 @@ where the outcome is not observed; pass the data as \code{newdata} to get them.
 \code{fitted()} is conditional on the row's choice for a two-step fit, and
 unconditional for maximum likelihood.
 }
+\section{From logs to levels}{
+
+The exponential of a predicted log is not a mean, and is often far below it.
+\code{retransform = TRUE} gives the exact mean of \eqn{\exp(y)} under the fit's
+family and copula, for any of the means above. With \code{type = "expected"} the
+unselected still count as 0, so this is mean spending or earnings. It serves
+selection models, panels by maximum likelihood, and truncated and censored
+regressions. Under t errors no such mean exists.
+
+The two-part model (\code{rho = 0}, with no \code{family} or \code{sigma}) needs no
+normality. It takes Duan's smearing factor, the mean of the exponentials of
+the residuals. Its errors are robust, and allow for that factor; after
+\code{\link[=bootstrap_fit]{bootstrap_fit()}} they keep its clusters, but not its replicates.
+}
+
 \examples{
 fit <- heckit(inlf ~ educ + age + kidslt6, lwage ~ educ + exper, mroz)
 predict(fit, mroz[1:3, ], type = "conditional", se.fit = TRUE)
+predict(fit, mroz[1:3, ], type = "expected", retransform = TRUE)
+}
+\references{
+Duan, N. (1983). Smearing estimate: a nonparametric
+retransformation method. \emph{Journal of the American Statistical Association},
+78, 605-610.
 }

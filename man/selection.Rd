@@ -31,6 +31,7 @@ selection(
   cluster = NULL,
   small_sample = c("jackknife", "stata"),
   maximum = c("auto", "highest"),
+  family = NULL,
   copula = NULL,
   sigma = NULL,
   rho = NULL
@@ -96,9 +97,11 @@ ways.}
 \code{"highest"}, or the value of each \eqn{\rho} to be nearest to. See
 "Several maxima" in \code{\link[=selection]{selection()}}.}
 
-\item{copula, sigma, rho}{The copula that joins the errors; and a formula that
-lets the scale or the dependence vary, or a number that fixes it. See
-\link{selection-errors}.}
+\item{family, copula}{The distribution of the outcome's error, and the copula
+that joins it to the choice's. See \link{selection-errors}.}
+
+\item{sigma, rho}{A formula that lets the scale or the dependence vary, or a
+number that fixes it. See \link{selection-errors}.}
 }
 \value{
 A fit with the methods in \link{selfselect-methods}. It has
@@ -142,7 +145,7 @@ two formulas, for the unselected and then the selected. Each has its own
 coefficient on \eqn{\phi / (1 - \Phi)}, so it equals
 \eqn{-\rho_1\sigma_1}.
 \item \strong{Treatment effects:} see \code{\link[=treatReg]{treatReg()}}.
-\item \strong{Other copulas, and errors that vary:} see \link{selection-errors}.
+\item \strong{Errors that are not normal, or that vary:} see \link{selection-errors}.
 \item \strong{A binary outcome} (Stata's \code{heckprobit}): ML takes an outcome with two
 values to follow a probit. The two-step treats it as a number.
 \item \strong{An interval outcome:} with \code{boundaries}, the outcome says only which

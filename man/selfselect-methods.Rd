@@ -91,7 +91,7 @@ Besides these, every fit has \link[=predict.selfselect_fit]{predict()},
 \link{selfselect-inference} explains \code{confint()}. After \code{\link[=bootstrap_fit]{bootstrap_fit()}}, all
 intervals are percentiles.
 
-\code{sigma()} is the standard deviation of each outcome's error, and \code{deviance()}
+\code{sigma()} is the scale of each outcome's error, and \code{deviance()}
 is -2 times the log likelihood. Generics that need hat values, such as
 \code{rstandard()}, are refused. See also \link[=anova.selfselect_fit]{anova()} and
 \link[=drop1.selfselect_fit]{drop1()}.

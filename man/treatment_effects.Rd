@@ -11,7 +11,7 @@ prte(fit, newdata, support = NULL, level = 0.95)
 }
 \arguments{
 \item{fit}{A fit from \code{\link[=mte]{mte()}} or \code{\link[=treatReg]{treatReg()}}, or a switching model from
-\code{\link[=selection]{selection()}}.}
+\code{\link[=selection]{selection()}}, with any family and copula.}
 
 \item{support}{The range of \eqn{u}: \code{"common"}, where the scores of the
 treated and the untreated overlap (the default for local IV); \code{"full"},

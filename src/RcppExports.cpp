@@ -344,6 +344,19 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_fit_selections
+Rcpp::List cpp_fit_selections(const Rcpp::List& samples, const Rcpp::List& controls, const Rcpp::List& request, const Rcpp::List& machine);
+RcppExport SEXP _selfselect_cpp_fit_selections(SEXP samplesSEXP, SEXP controlsSEXP, SEXP requestSEXP, SEXP machineSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type samples(samplesSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type controls(controlsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type request(requestSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type machine(machineSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_fit_selections(samples, controls, request, machine));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_gauge_values
 Rcpp::NumericVector cpp_gauge_values(SEXP link, SEXP gauges);
 RcppExport SEXP _selfselect_cpp_gauge_values(SEXP linkSEXP, SEXP gaugesSEXP) {
@@ -517,6 +530,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_selfselect_cpp_is_tied", (DL_FUNC) &_selfselect_cpp_is_tied, 2},
     {"_selfselect_cpp_fit_margin", (DL_FUNC) &_selfselect_cpp_fit_margin, 4},
     {"_selfselect_cpp_fit_selection", (DL_FUNC) &_selfselect_cpp_fit_selection, 4},
+    {"_selfselect_cpp_fit_selections", (DL_FUNC) &_selfselect_cpp_fit_selections, 4},
     {"_selfselect_cpp_gauge_values", (DL_FUNC) &_selfselect_cpp_gauge_values, 2},
     {"_selfselect_cpp_fit_robinson", (DL_FUNC) &_selfselect_cpp_fit_robinson, 4},
     {"_selfselect_cpp_fit_mte", (DL_FUNC) &_selfselect_cpp_fit_mte, 4},

@@ -51,6 +51,7 @@ Rcpp::NumericVector wrap(const Vector& values);
 Rcpp::NumericMatrix wrap(const Matrix& values);
 Rcpp::List wrap(const std::vector<Mode>& modes, Index chosen);
 Rcpp::List wrap(const ParameterTable& table);
+Rcpp::List wrap(const Failure& failure);
 Rcpp::List wrap(const std::vector<Trace>& traces);
 // Adds the modes of a likelihood, if there are any.
 void add_modes(const SelectionMl& fit, const Executor& executor,
@@ -60,7 +61,8 @@ const char* status_name(Status status);
 bool wants(const Rcpp::List& request, const std::string& what);
 
 // The estimate, with the covariance or the influence values that are wanted.
-Rcpp::List wrap(const Estimate& estimate, const Sample& sample,
+// Any `means` in the request follow its coefficients.
+Rcpp::List wrap(const Estimate& fitted, const Sample& sample,
                 const Rcpp::List& request, const Executor& executor);
 
 // The estimator runs in worker threads, so it must not touch R's objects.

@@ -42,7 +42,7 @@ Regimes as_regimes(SEXP regimes) {
 
 // In the order of the enumeration.
 constexpr const char* kLinkNames[] = {"identity", "atanh", "log",
-                                      "log_above_one"};
+                                      "log_above_one", "inverse_square"};
 
 Link as_link(SEXP name) {
   const auto* const found =
@@ -263,9 +263,9 @@ Rcpp::List wrap(const ParameterTable& table) {
   using Rcpp::Named;
   // In the order of the enumerations.
   constexpr const char* kRoles[] = {
-      "location",   "scale",   "dependence",   "control",
-      "curve",      "score",   "effect_scale", "effect_dependence",
-      "covariance", "restated"};
+      "location",          "scale",      "shape",   "dependence",
+      "control",           "curve",      "score",   "effect_scale",
+      "effect_dependence", "covariance", "restated"};
   constexpr const char* kStandings[] = {"free", "fixed", "implied"};
   const Index size = length(table.rows);
   Rcpp::CharacterVector owner(size), role(size), index(size), term(size),

@@ -15,11 +15,6 @@ namespace {
 
 using Rcpp::Named;
 
-Rcpp::List wrap_failure(const Failure& failure) {
-  return Rcpp::List::create(Named("failure") = failure.kind,
-                            Named("equation") = failure.equation);
-}
-
 Rcpp::IntegerVector wrap_positions(const std::vector<Index>& positions) {
   Rcpp::IntegerVector wrapped(positions.begin(), positions.end());
   for (int& position : wrapped) ++position;
@@ -112,14 +107,35 @@ void add_inference(const Estimate& estimate, const Sample& sample,
                                           Named("meat") = wrap(meat));
 }
 
+Means as_means(const Rcpp::List& given) {
+  Means means{as_vector(given["values"]),
+              as_vector(given["totals"]),
+              as_matrix(given["slopes"]),
+              {}};
+  for (const Rcpp::List term : Rcpp::List(given["terms"])) {
+    means.terms.push_back({as_design(term["columns"]),
+                           as_variable(term["factor"]),
+                           as_regimes(term["regime"])});
+  }
+  return means;
+}
+
 struct PlainFit {
   Estimate estimate;
 };
 
 }  // namespace
 
-Rcpp::List wrap(const Estimate& estimate, const Sample& sample,
+Rcpp::List wrap(const Failure& failure) {
+  return Rcpp::List::create(Named("failure") = failure.kind,
+                            Named("equation") = failure.equation);
+}
+
+Rcpp::List wrap(const Estimate& fitted, const Sample& sample,
                 const Rcpp::List& request, const Executor& executor) {
+  const Rcpp::List means = optional(request, "means");
+  const Estimate estimate =
+      means.size() == 0 ? fitted : with_means(fitted, as_means(means));
   Rcpp::List result = Rcpp::List::create(
       Named("coefficients") = wrap(estimate.coefficients),
       Named("status") = status_name(estimate.status),
@@ -137,11 +153,11 @@ Rcpp::List run(
   try {
     return job(as_sample(sample), as_executor(machine));
   } catch (const Failure& failure) {
-    return wrap_failure(failure);
+    return wrap(failure);
   } catch (const std::bad_alloc&) {
-    return wrap_failure({"memory"});
+    return wrap(Failure{"memory"});
   } catch (const std::system_error&) {  // A thread could not get its stack.
-    return wrap_failure({"memory"});
+    return wrap(Failure{"memory"});
   }
 }
 

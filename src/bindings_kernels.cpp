@@ -9,8 +9,8 @@ using Rcpp::Named;
 // [[Rcpp::export(rng = false)]]
 Rcpp::List cpp_kernels(const Rcpp::List& machine) {
   // In the order of the enumeration.
-  constexpr const char* kParts[] = {"choice", "density", "score", "copula",
-                                    "tuned"};
+  constexpr const char* kParts[] = {"choice", "density", "score",
+                                    "copula", "stage",   "tuned"};
   const simd::Routines& simd = r::as_executor(machine).simd;
   Rcpp::List kernels;
   for (int k = 0; k < static_cast<int>(simd.kernel_count); ++k) {

@@ -7,14 +7,16 @@
 #include "bindings.h"
 #include "numerics/outer.h"
 #include "prediction/delta.h"
-#include "prediction/score_mean.h"
+#include "prediction/error_mean.h"
 
 using namespace selfselect;
 
 namespace {
 
-operations::ScoreMean as_score_mean(const Rcpp::List& quantity) {
-  operations::ScoreMean mean{r::as_copula(quantity), std::nullopt};
+operations::ErrorMean as_error_mean(const Rcpp::List& quantity) {
+  operations::ErrorMean mean{
+      r::as_copula(quantity), Distribution::named(quantity["family"]),
+      Rcpp::as<bool>(quantity["is_exponential"]), std::nullopt};
   SEXP choice = r::optional(quantity, "choice");
   if (Rf_isNull(choice) == FALSE) mean.choice = Rcpp::as<int>(choice);
   mean.table = r::as_matrix(r::optional(quantity, "table"));
@@ -29,6 +31,8 @@ Operation as_operation(const std::string& name, const Rcpp::List& quantity) {
       {"product", operations::product},
       {"ratio", operations::ratio},
       {"root", operations::root},
+      {"t_score", operations::student_score},
+      {"t_mills_ratio", operations::student_mills_ratio},
       {"log_normal_mass", operations::log_normal_mass},
       {"exp", operations::function(Function::kExp)},
       {"probit", operations::function(Function::kNormalCdf)},
@@ -45,8 +49,10 @@ Operation as_operation(const std::string& name, const Rcpp::List& quantity) {
     return operations::choose(Rf_length(quantity["inputs"]) - 1);
   if (name == "link_value")
     return operations::link_value(r::as_link(quantity["link"]));
-  if (name == "score_mean")
-    return operations::score_mean(as_score_mean(quantity));
+  if (name == "error_mean")
+    return operations::error_mean(as_error_mean(quantity));
+  if (name == "score_quantile")
+    return operations::score_quantile(r::as_copula(quantity));
   if (name == "surface") {
     return operations::surface(r::as_grid(quantity["axes"]),
                                r::as_vector(quantity["surface"]));

@@ -1,5 +1,6 @@
 // Entry points for the choice and selection models.
 #include <string>
+#include <variant>
 
 #include "bindings.h"
 #include "models/selection.h"
@@ -38,6 +39,7 @@ Selection as_selection(const Rcpp::List& sample, const Rcpp::List& controls) {
       outcome.scale = as_error_term(errors["scale"], given);
       outcome.dependence = as_error_term(errors["dependence"], given);
       outcome.copula = r::as_copula(errors);
+      outcome.distribution = Distribution::named(errors["family"]);
     }
     model.outcomes.push_back(std::move(outcome));
   }
@@ -68,6 +70,7 @@ void add_details(const SelectionFit& fit, const Executor& executor,
             step.is_identified() ? step.untruncated_rho() : NAN));
   }
   result["steps"] = steps;
+  result["two_step_values"] = r::wrap(fit.two_step_values);
   r::add_modes(fit, executor, result);
 }
 
@@ -112,6 +115,40 @@ Rcpp::List cpp_fit_selection(const Rcpp::List& sample,
     return fit_selection(model, rows, given, executor);
   };
   return r::answer(sample, request, machine, fitter, add_details);
+}
+
+// Fits one model for each of the samples, side by side. They have the same
+// rows.
+// [[Rcpp::export(rng = false)]]
+Rcpp::List cpp_fit_selections(const Rcpp::List& samples,
+                              const Rcpp::List& controls,
+                              const Rcpp::List& request,
+                              const Rcpp::List& machine) {
+  std::vector<Selection> models;
+  for (SEXP sample : samples) models.push_back(as_selection(sample, controls));
+  const Controls given = r::as_controls(controls, request);
+  return r::run(
+      samples.at(0), machine,
+      [&](const Sample& rows, const Executor& executor) {
+        std::vector<std::variant<SelectionFit, Failure>> fits(models.size());
+        executor.run(length(models), [&](Index k, const Executor& nested) {
+          try {
+            fits[k] = fit_selection(models[k], rows, given, nested);
+          } catch (const Failure& failure) {
+            fits[k] = failure;
+          }
+        });
+        Rcpp::List results;
+        for (const auto& fit : fits) {
+          const auto* const own = std::get_if<SelectionFit>(&fit);
+          Rcpp::List result =
+              own == nullptr ? r::wrap(std::get<Failure>(fit))
+                             : r::wrap(own->estimate, rows, request, executor);
+          if (own != nullptr) add_details(*own, executor, result);
+          results.push_back(result);
+        }
+        return results;
+      });
 }
 
 // The values of a link's parameter at these gauges.

@@ -7,7 +7,7 @@ draw <- function(...) draw_joined(sample.int(1e9, 1L), n = 3000, ...)
 choice <- s ~ x + z
 gamma <- c(0, 0.5, 1)
 
-for (copula in setdiff(selfselect:::copula_names()$name, "normal")) {
+for (copula in setdiff(any_family_copulas, "normal")) {
   study(
     paste("Copula", copula), c(gamma, 1, 1, 1, usual_parameter(copula)),
     \() intervals(selection(choice, y ~ x, draw(copula), copula = copula)), 1000

@@ -5,6 +5,7 @@ print_header(c(
   "Job", "Rows", "selfselect (ms)", "Peer", "Peer (ms)", "Ratio", "Gap (s.e.)"
 ))
 files <- c(
-  "heckman", "bootstrap", "factors", "family", "mte", "robinson", "panel"
+  "heckman", "bootstrap", "factors", "family", "errors", "mte", "robinson",
+  "panel"
 )
 for (file in files) source(sprintf("bench/headline/%s.R", file), new.env())

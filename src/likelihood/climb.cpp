@@ -14,10 +14,15 @@ constexpr double kLeastGain = 1e-5;
 constexpr double kPlateauGauge = 1.5;
 constexpr double kPlateauVariance = 1e4;
 constexpr double kOffFloor = 0.025;  // As a gauge.
+// No climb can leave infinite degrees of freedom, so none starts above 100.
+constexpr double kOffInfinity = 0.1;
 
-Ascent run_newton(const Likelihood& likelihood, const Vector& start,
-                  double tolerance, int max_iterations,
-                  const std::vector<Index>& fixed, const Executor& executor) {
+Ascent run_newton(const Likelihood& likelihood, Vector start, double tolerance,
+                  int max_iterations, const std::vector<Index>& fixed,
+                  const Executor& executor) {
+  for (const Index j : likelihood.degrees()) {
+    start[j] = std::max(std::abs(start[j]), kOffInfinity);
+  }
   return maximise(
       [&](const Vector& at) { return likelihood.evaluate(at, executor); },
       start,
@@ -97,9 +102,10 @@ Ascent climb_roughly(const Likelihood& likelihood, const Vector& start,
 }
 
 Ascent climb_to_estimates(const Likelihood& likelihood, const Vector& start,
-                          const Executor& executor) {
+                          const Executor& executor,
+                          const std::vector<Index>& fixed) {
   return run_past_plateaus(likelihood, start, kLoosestTolerance,
-                           kDefaultIterations, {}, executor);
+                           kDefaultIterations, fixed, executor);
 }
 
 // With a decrement of d, the last Hessian is taken sqrt(d) standard errors

@@ -15,7 +15,8 @@ Ascent climb_roughly(const Likelihood& likelihood, const Vector& start,
 
 // Stops when the estimates, though not yet the Hessian, have full precision.
 Ascent climb_to_estimates(const Likelihood& likelihood, const Vector& start,
-                          const Executor& executor);
+                          const Executor& executor,
+                          const std::vector<Index>& fixed = {});
 
 // The Newton decrement at which a fit to this many rows has full precision.
 double final_tolerance(Index rows, double least);

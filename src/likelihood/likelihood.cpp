@@ -16,6 +16,7 @@ Likelihood::Likelihood(std::vector<Input> inputs, std::vector<Block> blocks,
   for (const Input& input : inputs_) {
     const Index first = first_parameters_.back();
     first_parameters_.push_back(first + length(input.design));
+    if (input.link.is_inverse_square()) degrees_.push_back(first);
     if (input.role != Role::kDependence) continue;
     for (Index j = first; j < first_parameters_.back(); ++j) {
       dependence_.push_back({j, input.link, input.is_scalar()});

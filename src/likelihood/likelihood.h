@@ -19,6 +19,7 @@ namespace selfselect {
 enum class Role {
   kLocation,    // In the index of a choice or an outcome.
   kScale,       // Of an error.
+  kShape,       // Of an error's distribution.
   kDependence,  // Of an outcome's error on the choice's.
   kControl,     // The coefficient on a first step's residual.
   kCurve,
@@ -66,6 +67,8 @@ class Likelihood {
   const std::vector<Linked>& dependence() const { return dependence_; }
   // The first of those in each index, which sets its level.
   const std::vector<Linked>& levels() const { return levels_; }
+  // Degrees of freedom, whose index is always level at 0.
+  const std::vector<Index>& degrees() const { return degrees_; }
   Index largest_block() const;
   // What one row counts for: the scale of the log likelihood's sampling noise.
   double unit() const { return unit_; }
@@ -148,6 +151,7 @@ class Likelihood {
   std::vector<Block> blocks_;
   std::vector<Index> first_parameters_;  // Of each input, then the total.
   std::vector<Linked> dependence_, levels_;
+  std::vector<Index> degrees_;
   std::vector<Layout> layouts_;
   Workload work_;  // The first sums are the blocks' values.
   Index chain_cost_ = 0;

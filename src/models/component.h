@@ -29,6 +29,10 @@ class LinkedIndex : public Component {
  public:
   // A location, as a step from the raw coefficients `anchor`.
   LinkedIndex(Basis basis, Vector anchor);
+  // One number that shapes a distribution.
+  explicit LinkedIndex(Link link)
+      : input_{Role::kShape, {Variable::one()}, {}, link},
+        anchor_(Vector::Zero(1)) {}
   // An outcome's scale or dependence, on the rows where it is seen.
   LinkedIndex(const ErrorTerm& term, Role role, Link link, const Rows& rows,
               const Executor& executor);

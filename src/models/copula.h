@@ -16,11 +16,14 @@ struct Copula {
   double outcome_sign = 1;
 
   bool is_normal() const { return name == "normal"; }
+  // The bivariate t has no kernel of this kind: it changes the choice's margin.
+  bool is_student() const { return name == "t"; }
+  bool has_correlation() const { return is_normal() || is_student(); }
   const simd::Kernel& kernel(const simd::Routines& simd) const {
     return simd.kernel(simd::Part::kCopula, name);
   }
   Link link(const simd::Routines& simd) const {
-    return Link(kernel(simd).link);
+    return Link(is_student() ? Link::Name::kAtanh : kernel(simd).link);
   }
   // The sign of the errors' correlation when the parameter is positive.
   double direction() const { return choice_sign * outcome_sign; }

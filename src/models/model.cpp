@@ -3,6 +3,26 @@
 #include <utility>
 
 namespace selfselect {
+namespace {
+
+// The means' influence were the coefficients known. A constant score for each
+// term centres its rows.
+Influence influence_of(const Means& means) {
+  const Index count = means.values.size();
+  Influence own{means.terms, Matrix::Zero(count, count + length(means.terms))};
+  own.bread.diagonal() = means.totals.cwiseInverse();
+  Index first = 0;
+  for (const ScoreTerm& term : means.terms) {
+    own.bread.col(count + length(own.terms) - length(means.terms))
+        .segment(first, term.width()) =
+        -means.values.cwiseQuotient(means.totals).segment(first, term.width());
+    own.terms.push_back({{Variable::one()}, Variable::one(), term.regimes});
+    first += term.width();
+  }
+  return own;
+}
+
+}  // namespace
 
 Vector mark_aliased(const Basis& basis, Vector raw) {
   for (Index j = 0; j < raw.size(); ++j) {
@@ -40,6 +60,22 @@ void add_coefficients(const Estimate& step, Estimate& whole) {
     whole.separated.push_back(whole.coefficients.size() + j);
   whole.coefficients = concatenate(whole.coefficients, step.coefficients);
   if (step.status != Status::kConverged) whole.status = step.status;
+}
+
+Estimate with_means(Estimate estimate, Means means) {
+  estimate.coefficients = concatenate(estimate.coefficients, means.values);
+  estimate.covariance = nullptr;
+  estimate.influence = [first = estimate.influence,
+                        means = std::move(means)](const Executor& executor) {
+    Influence all = first(executor);
+    const Influence own = influence_of(means);
+    Matrix slopes = Matrix::Zero(own.bread.cols(), means.slopes.cols());
+    slopes.topRows(means.values.size()) =
+        means.totals.asDiagonal() * means.slopes;
+    all.add_step(own, slopes, Matrix(all.bread), executor);
+    return all;
+  };
+  return estimate;
 }
 
 Estimate robust_estimate(Vector coefficients,

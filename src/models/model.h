@@ -12,6 +12,7 @@
 #include "inference/influence.h"
 #include "likelihood/climb.h"
 #include "models/copula.h"
+#include "models/distribution.h"
 
 namespace selfselect {
 
@@ -51,10 +52,11 @@ struct Equation {
   Variables instruments = {};  // None if the regressors are exogenous.
   int number = 0;              // Its place in the model, for messages.
   std::string name = {};
-  // These three are of an outcome that goes with a choice.
+  // These four are of an outcome that goes with a choice.
   ErrorTerm scale = {};
   ErrorTerm dependence = {};
   Copula copula = {};
+  Distribution distribution = {};
 };
 
 // When to trace a likelihood for its intervals; see likelihood/trace.h.
@@ -84,7 +86,8 @@ struct Estimate {
   // perfectly. They are held at large values.
   std::vector<Index> separated;
   // Coefficients of a dependence that has fallen to its floor in some or all
-  // rows, and the likelihood's parameters that are held there.
+  // rows, or infinite degrees of freedom; and the likelihood's parameters that
+  // are held on a floor.
   std::vector<Index> floored;
   std::vector<Index> held;
   // Both are valid while the sample lasts, if the estimate has converged. The
@@ -108,6 +111,17 @@ Estimate map_linearly(Estimate estimate, const Matrix& map);
 
 // Appends the coefficients of one more step, and notes how it ended.
 void add_coefficients(const Estimate& step, Estimate& whole);
+
+// Means over the rows of some functions of an estimate's coefficients.
+struct Means {
+  Vector values;
+  Vector totals;                 // Of the rows' weights, for each.
+  Matrix slopes;                 // Each mean's derivatives in the coefficients.
+  std::vector<ScoreTerm> terms;  // What is averaged, in each row.
+};
+
+// The estimate with those as further coefficients.
+Estimate with_means(Estimate estimate, Means means);
 
 // An estimate whose only covariance comes from its influence values.
 Estimate robust_estimate(Vector coefficients,

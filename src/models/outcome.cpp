@@ -1,7 +1,6 @@
 #include "models/outcome.h"
 
 #include <algorithm>
-#include <numeric>
 #include <utility>
 
 namespace selfselect {
@@ -37,8 +36,15 @@ void add_interval_terms(const Equation& outcome, ParameterTable& table) {
 }  // namespace
 
 bool is_classical(const Equation& outcome) {
-  return outcome.copula.is_normal() && outcome.scale.is_plain() &&
-         !outcome.dependence.varies();
+  return outcome.copula.is_normal() && outcome.distribution.is_normal() &&
+         outcome.scale.is_plain() && !outcome.dependence.varies();
+}
+
+void add_shapes(const Equation& owner, const Distribution& distribution,
+                ParameterTable& table) {
+  for (const Distribution::Shape& shape : distribution.shapes) {
+    table.add_term(owner, shape.term, Role::kShape).link = shape.link;
+  }
 }
 
 void add_outcome_parameters(const Equation& outcome, const simd::Routines& simd,
@@ -50,8 +56,10 @@ void add_outcome_parameters(const Equation& outcome, const simd::Routines& simd,
   if (!is_binary(outcome.family)) {
     table.add_error(outcome, outcome.scale, "sigma", Role::kScale, log_link());
   }
+  if (!outcome.copula.is_student())
+    add_shapes(outcome, outcome.distribution, table);
   table.add_error(outcome, outcome.dependence,
-                  outcome.copula.is_normal() ? "rho" : "theta",
+                  outcome.copula.has_correlation() ? "rho" : "theta",
                   Role::kDependence, outcome.copula.link(simd));
 }
 
@@ -74,42 +82,78 @@ OutcomeModel::OutcomeModel(const Equation& equation, const SecondStep* step,
                                                log_link(), rows, executor);
   components_ = {
       std::make_shared<const LinkedIndex>(alone_->basis, alone_->anchor),
-      scale_, dependence_};
+      scale_};
+  for (const Distribution::Shape& shape : equation.distribution.shapes) {
+    shapes_.push_back(std::make_shared<const LinkedIndex>(shape.link));
+    if (!equation.copula.is_student()) components_.push_back(shapes_.back());
+  }
+  components_.push_back(dependence_);
+}
+
+// The arguments of the margin's kernels: its inputs in order, and the outcome.
+Chain::Nodes OutcomeModel::margin_nodes(Index location) const {
+  Chain::Nodes nodes;
+  for (Index k = 0; k < 2 + length(shapes_); ++k)
+    nodes.push_back(Chain::input(location + k));
+  nodes.push_back(Chain::datum(0));
+  return nodes;
 }
 
 // log f(y) + log P(choice | the normal score of y). The inputs are the choice's
-// index, the location, the scale and the dependence.
+// index, the location, the scale, any shapes, and the dependence.
 Chain OutcomeModel::general_chain(Regime regime,
                                   const simd::Routines& simd) const {
-  const Chain::Nodes margin{Chain::input(1), Chain::input(2), Chain::datum(0)};
+  const std::string& margin = equation_.distribution.kernel;
   Chain chain;
-  chain.add_term(simd.kernel(Part::kDensity, "normal"), margin);
+  chain.add_term(simd.kernel(Part::kDensity, margin), margin_nodes(1));
   const Chain::Node score =
-      chain.add_stage(simd.kernel(Part::kScore, "normal"), margin);
+      chain.add_stage(simd.kernel(Part::kScore, margin), margin_nodes(1));
   chain.add_term(equation_.copula.kernel(simd),
-                 {Chain::input(0), score, Chain::input(3)},
+                 {Chain::input(0), score, Chain::input(3 + length(shapes_))},
                  equation_.copula.signs(regime));
   return chain;
 }
 
-Block OutcomeModel::block(Regime regime, const Rows& rows, Index first_input,
-                          Index first_parameter,
+// The same for the bivariate t. Its second datum is the choice.
+Chain OutcomeModel::student_chain(const simd::Routines& simd) const {
+  const Chain::Node degrees = Chain::input(3);
+  Chain chain;
+  chain.add_term(simd.kernel(Part::kDensity, "t"), margin_nodes(1));
+  const Chain::Node error =
+      chain.add_stage(simd.kernel(Part::kScore, "normal"),
+                      {Chain::input(1), Chain::input(2), Chain::datum(0)});
+  const Chain::Node index =
+      chain.add_stage(simd.kernel(Part::kStage, "t_index"),
+                      {Chain::input(0), error, Chain::input(4), degrees});
+  chain.add_term(simd.kernel(Part::kChoice, "t_given"),
+                 {index, degrees, Chain::datum(1)});
+  return chain;
+}
+
+Block OutcomeModel::block(Regime regime, const Rows& rows, const Places& places,
                           const simd::Routines& simd) const {
   const Family family = equation_.family;
-  std::vector<Index> inputs(is_binary(family) ? 3 : 4);
-  std::iota(inputs.begin() + 1, inputs.end(), first_input);
-  const Variables data = alone_->shifted(
+  std::vector<Index> inputs{0};
+  for (const auto& component : components_) {
+    for (Index k = 0; k < length(component->inputs()); ++k)
+      inputs.push_back(places.first_input + length(inputs) - 1);
+  }
+  Variables data = alone_->shifted(
       family == Family::kInterval ? Variables{equation_.lower, equation_.upper}
                                   : Variables{equation_.response});
+  if (equation_.copula.is_student()) {
+    inputs.insert(inputs.end() - 1, places.degrees);
+    data.push_back(Variable::constant(regime));
+    return {student_chain(simd), regime, inputs, data, rows};
+  }
   if (scale_) return {general_chain(regime, simd), regime, inputs, data, rows};
-
   Block block{Chain::of(simd.kernel(Part::kTuned, tuned_kernel(family)),
                         regime == kSelected ? 1 : -1),
               regime, inputs, data, rows};
   if (family == Family::kNormal) {
     block.coupling = [rho = dependence_,
-                      first =
-                          first_parameter + alone_->size()](const Vector& at) {
+                      first = places.first_parameter +
+                              alone_->size()](const Vector& at) {
       return rho->typical(at.segment(first, rho->size()));
     };
   }
@@ -144,20 +188,37 @@ Ascent OutcomeModel::independent(const Sample& sample,
     const Vector reported = alone_->report(top.at);
     top.at = general_margin(reported, reported[alone_->anchor.size()]);
   }
-  if (!equation_.scale.is_plain()) {
-    const Likelihood margin(
-        {components_[0]->inputs()[0], scale_->inputs()[0]},
-        {{Chain::of(executor.simd.kernel(Part::kDensity, "normal")),
-          equation_.regimes,
-          {0, 1},
-          {alone_->response},
-          sample.rows_in(equation_.regimes)}},
-        executor.simd);
-    top = climb_to_estimates(margin, approach(margin, top.at, executor),
-                             executor);
+  if (!equation_.scale.is_plain() || !equation_.distribution.is_normal()) {
+    top = margin_top(top.at, sample, executor);
   }
-  top.at = concatenate(top.at, dependence_->level(link_.index_at(0)));
+  const Index shared = equation_.copula.is_student() ? 1 : 0;
+  top.at = concatenate(concatenate(top.at.head(top.at.size() - shared),
+                                   dependence_->level(link_.index_at(0))),
+                       top.at.tail(shared));
   return top;
+}
+
+// The margin's own maximum, from a start for its location and scale.
+Ascent OutcomeModel::margin_top(Vector start, const Sample& sample,
+                                const Executor& executor) const {
+  const Distribution& distribution = equation_.distribution;
+  std::vector<Input> inputs{components_[0]->inputs()[0], scale_->inputs()[0]};
+  std::vector<Index> places{0, 1};
+  for (Index k = 0; k < length(shapes_); ++k) {
+    places.push_back(length(inputs));
+    append(inputs, shapes_[k]->inputs());
+    start = concatenate(start, shapes_[k]->level(distribution.shapes[k].start));
+  }
+  const Likelihood margin(
+      inputs,
+      {{Chain::of(executor.simd.kernel(Part::kDensity, distribution.kernel)),
+        equation_.regimes,
+        places,
+        {alone_->response},
+        sample.rows_in(equation_.regimes)}},
+      executor.simd);
+  return climb_to_estimates(margin, approach(margin, start, executor),
+                            executor);
 }
 
 Vector OutcomeModel::from_two_step(const SecondStep& step) const {

@@ -110,9 +110,10 @@ SelectionMl fit_selection_ml(const ChoiceFit& choice,
   const SelectionModel model(choice, outcomes, steps, sample, executor);
   const Likelihood& likelihood = model.likelihood();
   const bool has_two_step =
-      !steps.empty() && length(likelihood.levels()) == length(steps) &&
-      std::all_of(steps.begin(), steps.end(),
-                  std::mem_fn(&SecondStep::is_identified));
+      are_identified(steps) && length(likelihood.levels()) == length(steps) &&
+      std::all_of(outcomes.begin(), outcomes.end(), [](const Equation& own) {
+        return own.distribution.is_normal();
+      });
   Vector errors;  // Of the two-step's lambdas; empty if they are no guide.
   if (has_two_step && model.is_normal() && !controls.is_replicate) {
     errors = lambda_errors(choice, steps, sample, executor);

@@ -31,6 +31,8 @@ ParameterTable joint_parameters(const Equation& choice,
   for (const Equation& outcome : outcomes) {
     add_outcome_parameters(outcome, simd, table);
   }
+  if (outcomes.at(0).copula.is_student())
+    add_shapes(choice, outcomes[0].distribution, table);
   return table;
 }
 
@@ -43,29 +45,42 @@ SelectionModel::SelectionModel(const ChoiceFit& choice,
   add(choice, inputs);
   std::vector<Block> blocks;  // The choice alone, until an outcome joins it.
   blocks.reserve(sample.regime_count());
+  // A bivariate t has one more input, after the three of each outcome.
+  const Index degrees = 1 + 3 * length(outcomes);
+  if (outcomes.at(0).copula.is_student())
+    degrees_.emplace(outcomes[0].distribution.shapes.at(0).link);
   for (Regime regime = 0; regime < sample.regime_count(); ++regime) {
-    blocks.push_back(
-        {Chain::of(executor.simd.kernel(simd::Part::kChoice, "probit")),
-         regime,
-         {0},
-         {Variable(sample.regime)},
-         sample.rows[regime]});
+    blocks.push_back(choice_block(regime, degrees, executor.simd));
   }
   for (Index k = 0; k < length(outcomes); ++k) {
     const OutcomeModel& outcome = outcomes_.emplace_back(
         outcomes[k], steps.empty() ? nullptr : &steps.at(k), sample, executor);
     for (Regime regime = 0; regime < sample.regime_count(); ++regime) {
       if (!outcomes[k].regimes.has(regime)) continue;
-      blocks[regime] = outcome.block(regime, sample.rows[regime],
-                                     length(inputs), size_, executor.simd);
+      blocks[regime] =
+          outcome.block(regime, sample.rows[regime],
+                        {length(inputs), size_, degrees}, executor.simd);
     }
     for (const Index j : outcome.separated()) {
       separated_.push_back(reported_size_ + j);
     }
     for (const auto& component : outcome.components()) add(*component, inputs);
   }
+  if (degrees_) add(*degrees_, inputs);
   likelihood_ = std::make_shared<const Likelihood>(
       std::move(inputs), std::move(blocks), executor.simd);
+}
+
+Block SelectionModel::choice_block(Regime regime, Index degrees,
+                                   const simd::Routines& simd) const {
+  Block block{
+      Chain::of(simd.kernel(simd::Part::kChoice, degrees_ ? "t" : "probit")),
+      regime,
+      {0},
+      {Variable(sample_.regime)},
+      sample_.rows[regime]};
+  if (degrees_) block.inputs.push_back(degrees);
+  return block;
 }
 
 void SelectionModel::add(const Component& component,
@@ -83,22 +98,33 @@ bool SelectionModel::is_concave() const {
 }
 
 bool SelectionModel::is_normal() const {
-  return std::all_of(outcomes_.begin(), outcomes_.end(),
-                     [](const OutcomeModel& own) {
-                       return own.equation().copula.is_normal();
-                     });
+  return std::all_of(
+      outcomes_.begin(), outcomes_.end(), [](const OutcomeModel& own) {
+        const Equation& outcome = own.equation();
+        return outcome.copula.is_normal() && outcome.distribution.is_normal() &&
+               !outcome.distribution.is_logged;
+      });
 }
 
 Ascent SelectionModel::independent(const Executor& executor) const {
   Ascent whole;
   whole.at = choice_.ascent.at;
   whole.top.value = choice_.ascent.top.value;
+  Vector shared;
   for (const OutcomeModel& outcome : outcomes_) {
     const Ascent own = outcome.independent(sample_, executor);
-    whole.at = concatenate(whole.at, own.at);
+    whole.at = concatenate(whole.at, own.at.head(outcome.size()));
     whole.top.value += own.top.value;
+    shared = own.at.tail(own.at.size() - outcome.size());
   }
-  return whole;
+  return degrees_ ? uncorrelated(concatenate(whole.at, shared), executor)
+                  : whole;
+}
+
+Ascent SelectionModel::uncorrelated(const Vector& start,
+                                    const Executor& executor) const {
+  return climb_to_estimates(*likelihood_, start, executor,
+                            positions_of(likelihood_->dependence()));
 }
 
 Vector SelectionModel::two_step_point(
@@ -153,6 +179,9 @@ Estimate SelectionModel::estimate(const Ascent& ascent) const {
   auto [coefficients, jacobian] = report(ascent.at);
   std::vector<Index> floored;
   for (const auto& [component, parameter, first] : components_) {
+    if (std::isinf(coefficients[first]) &&
+        component->inputs()[0].role == Role::kShape)
+      floored.push_back(first);
     for (const Index j : ascent.held) {
       if (j < parameter || j >= parameter + component->size()) continue;
       // Without its level, none of an index's coefficients means anything.

@@ -23,10 +23,11 @@ class SelectionModel {
   const Likelihood& likelihood() const { return *likelihood_; }
   // Whether the likelihood is concave once its levels of dependence are given.
   bool is_concave() const;
-  // Whether every copula is normal, as the two-step estimator assumes.
+  // Whether every error is normal, as the two-step estimator assumes.
   bool is_normal() const;
 
-  // The maximum under independence, and the value there.
+  // The maximum under independence, and the value there. A bivariate t is only
+  // uncorrelated.
   Ascent independent(const Executor& executor) const;
   Vector two_step_point(const std::vector<SecondStep>& steps) const;
   Vector point_of(Vector coefficients) const;
@@ -53,9 +54,14 @@ class SelectionModel {
     return outcomes_[0].equation().family == Family::kInterval;
   }
 
+  Block choice_block(Regime regime, Index degrees,
+                     const simd::Routines& simd) const;
+  Ascent uncorrelated(const Vector& start, const Executor& executor) const;
+
   const ChoiceFit& choice_;
   const Sample& sample_;
   std::vector<OutcomeModel> outcomes_;
+  std::optional<LinkedIndex> degrees_;  // Of a bivariate t.
   std::vector<Placed> components_;
   std::vector<Index> separated_;
   Index size_ = 0, reported_size_ = 0;

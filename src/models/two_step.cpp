@@ -7,6 +7,7 @@
 #include "models/two_step.h"
 
 #include <algorithm>
+#include <functional>
 #include <utility>
 
 #include "design/passes.h"
@@ -214,6 +215,11 @@ Estimate two_step_coefficients(const ChoiceFit& choice,
                     Eigen::Vector2d(steps[k].sigma(), steps[k].rho()));
   }
   return estimate;
+}
+
+bool are_identified(const std::vector<SecondStep>& steps) {
+  return !steps.empty() && std::all_of(steps.begin(), steps.end(),
+                                       std::mem_fn(&SecondStep::is_identified));
 }
 
 Estimate two_step_estimate(const ChoiceFit& choice,

@@ -11,6 +11,9 @@ namespace selfselect {
 ParameterTable two_step_parameters(const Equation& choice,
                                    const std::vector<Equation>& outcomes);
 
+// Whether there are any steps, and each has a lambda.
+bool are_identified(const std::vector<SecondStep>& steps);
+
 Estimate two_step_coefficients(const ChoiceFit& choice,
                                const std::vector<SecondStep>& steps);
 

@@ -16,16 +16,21 @@ constexpr double kNearFloor = -9;
 }  // namespace
 
 double Link::value(double index) const {
+  if (is_inverse_square())
+    return is_infinite(index) ? HUGE_VAL : std::pow(index, -2);
   if (has_floor()) return least() + (index > kFloor ? std::exp(index) : 0);
   return name_ == Name::kAtanh ? std::tanh(index) : index;
 }
 
 double Link::slope(double index) const {
+  if (is_inverse_square())
+    return is_infinite(index) ? 0 : -2 * std::pow(index, -3);
   if (has_floor()) return std::exp(index);
   return name_ == Name::kAtanh ? std::pow(std::cosh(index), -2) : 1;
 }
 
 double Link::index(double value) const {
+  if (is_inverse_square()) return 1 / std::sqrt(value);
   if (has_floor()) {
     return value <= least() ? kFloor
                             : std::max(std::log(value - least()), kFloor);

@@ -36,6 +36,12 @@ class Link {
     return name_ == Name::kLog || name_ == Name::kLogAboveOne;
   }
   bool is_at_floor(double index) const;
+  // Degrees of freedom are 1 / index^2. The likelihood is then smooth where
+  // they are infinite, and a maximum there is like any other.
+  bool is_inverse_square() const { return name_ == Name::kInverseSquare; }
+  bool is_infinite(double index) const {
+    return is_inverse_square() && std::abs(index) < 1e-3;
+  }
   bool is_at_boundary(double index) const {
     return std::abs(gauge(index)) > kBoundary;
   }

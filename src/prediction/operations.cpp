@@ -91,6 +91,40 @@ Operation log_joint_choice(double sign) {
   };
 }
 
+namespace {
+
+// The index of the degrees of freedom, and its derivative in them.
+std::pair<double, double> degrees_index(const Operands& o) {
+  const Link link(Link::Name::kInverseSquare);
+  const double index = link.index(o.inputs[1][0]);
+  return {index, link.is_infinite(index) ? 0 : 1 / link.slope(index)};
+}
+
+}  // namespace
+
+void student_score(const Operands& o) {
+  const auto [index, pace] = degrees_index(o);
+  simd::Line zeros{}, results[simd::result_lines(3)];
+  const double* const arguments[] = {zeros.values, zeros.values, &index,
+                                     o.inputs[0]};
+  o.tile.simd->kernel(simd::Part::kScore, "t")
+      .evaluate({arguments, o.tile.ones, results}, o.tile.size);
+  o.result() = o.tile.array(results[simd::kValueLine].values);
+  o.slope(0) = -o.tile.array(results[simd::first_line(0)].values);
+  o.slope(1) = pace * o.tile.array(results[simd::first_line(2)].values);
+}
+
+void student_mills_ratio(const Operands& o) {
+  const auto [index, pace] = degrees_index(o);
+  simd::Line results[simd::result_lines(2)];
+  const double* const arguments[] = {o.inputs[0], &index, o.tile.ones};
+  o.tile.simd->kernel(simd::Part::kChoice, "t")
+      .evaluate({arguments, o.tile.ones, results}, o.tile.size);
+  o.result() = o.tile.array(results[simd::first_line(0)].values);
+  o.slope(0) = -o.tile.array(results[simd::second_line(0, 0)].values);
+  o.slope(1) = -pace * o.tile.array(results[simd::second_line(1, 0)].values);
+}
+
 Operation link_value(Link link) {
   return [link](const Operands& o) {
     for (int r = 0; r < o.tile.size; ++r) {

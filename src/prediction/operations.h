@@ -44,6 +44,12 @@ void log_normal_mass(const Operands& operands);
 // the second choice. The first is 1 if `sign` is, and 0 if it is -1.
 Operation log_joint_choice(double sign);
 
+// For Student's t, with the inputs z and the degrees of freedom, which are the
+// same in all rows: the normal score of z, and the density over the
+// distribution function there.
+void student_score(const Operands& operands);
+void student_mills_ratio(const Operands& operands);
+
 // A function that is cubic between its nodes, level beyond them, and NaN
 // beyond its limits. The tables have a column for each node: the function, and
 // then its derivatives in some coefficients.

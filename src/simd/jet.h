@@ -113,6 +113,44 @@ SELFSELECT_INLINE auto compose(const LogCdf& f, const Jet<F, S>& x) {
   return compose(Taylor{f.value, f.mills_ratio, -f.delta}, x);
 }
 
+// A function of two numbers at a point, with all its derivatives. Loops keep
+// their sums in this one type.
+using Jet2 = Jet<3, 7>;
+
+template <unsigned F, unsigned S>
+SELFSELECT_INLINE Jet2 widened(const Jet<F, S>& a) {
+  static_assert(F <= 3 && S <= 7);
+  Jet2 wide(a.value);
+  wide.add(all(1), a);
+  return wide;
+}
+
+// f(a, b), from f at their values.
+template <unsigned F, unsigned S, unsigned G, unsigned T>
+SELFSELECT_INLINE auto compose(const Jet2& f, const Jet<F, S>& a,
+                               const Jet<G, T>& b) {
+  Jet<F | G, S | T | pairs(F | G, F | G)> result(f.value);
+  result.add(f.first[0], a);
+  result.add(f.first[1], b);
+  result.add_outer(f.second[0], a, a);
+  result.add_outer(f.second[1], a, b);
+  result.add_outer(f.second[1], b, a);
+  result.add_outer(f.second[2], b, b);
+  return result;
+}
+
+// In each row, `a` where the mask is set and otherwise `b`.
+template <class Mask>
+SELFSELECT_INLINE Jet2 select(const Mask& mask, const Jet2& a, Jet2 b) {
+  b.value = mask ? a.value : b.value;
+  SELFSELECT_UNROLL
+  for (int k = 0; k < 3; ++k) {
+    if (k < 2) b.first[k] = mask ? a.first[k] : b.first[k];
+    b.second[k] = mask ? a.second[k] : b.second[k];
+  }
+  return b;
+}
+
 template <unsigned F, unsigned S, unsigned G, unsigned T>
 SELFSELECT_INLINE auto operator+(const Jet<F, S>& a, const Jet<G, T>& b) {
   Jet<F | G, S | T> sum(a.value + b.value);

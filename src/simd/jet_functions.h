@@ -1,4 +1,4 @@
-// Functions of a jet. Each holds its accuracy for any finite argument, so a
+// Functions of a jet. Each holds its accuracy throughout its domain, so a
 // formula that is built from them holds in the tails.
 #pragma once
 
@@ -11,6 +11,61 @@ template <unsigned F, unsigned S>
 SELFSELECT_INLINE auto exp(const Jet<F, S>& x) {
   const Pack value = exponential(x.value).value;
   return compose(Taylor{value, value, value}, x);
+}
+
+// The next three take a positive argument.
+template <unsigned F, unsigned S>
+SELFSELECT_INLINE auto log(const Jet<F, S>& x) {
+  const Pack slope = 1 / x.value;
+  return compose(Taylor{log(x.value), slope, -slope * slope}, x);
+}
+
+template <unsigned F, unsigned S>
+SELFSELECT_INLINE auto reciprocal(const Jet<F, S>& x) {
+  const Pack y = 1 / x.value;
+  return compose(Taylor{y, -y * y, 2 * y * y * y}, x);
+}
+
+template <unsigned F, unsigned S>
+SELFSELECT_INLINE auto sqrt(const Jet<F, S>& x) {
+  const Pack root = sqrt(x.value);
+  const Pack slope = 0.5 / root;
+  return compose(Taylor{root, slope, -2 * slope * slope * slope}, x);
+}
+
+template <unsigned F, unsigned S>
+SELFSELECT_INLINE auto sinh(const Jet<F, S>& x) {
+  const Pack up = exponential(x.value).value;
+  const Pack value = 0.5 * (up - 1 / up);
+  return compose(Taylor{value, up - value, value}, x);
+}
+
+template <unsigned F, unsigned S>
+SELFSELECT_INLINE auto asinh(const Jet<F, S>& x) {
+  const Pack root = sqrt(1 + x.value * x.value);
+  const Pack size = log(abs(x.value) + root);
+  const Pack slope = 1 / root;
+  return compose(Taylor{x.value < 0 ? -size : size, slope,
+                        -x.value * slope * slope * slope},
+                 x);
+}
+
+// log(Gamma(x)) for x > 0, by Stirling's series at x + 10.
+template <unsigned F, unsigned S>
+SELFSELECT_INLINE auto log_gamma(const Jet<F, S>& x) {
+  constexpr double kStirling[] = {1.0 / 156,   -691.0 / 360360, 1.0 / 1188,
+                                  -1.0 / 1680, 1.0 / 1260,      -1.0 / 360,
+                                  1.0 / 12};
+  const auto own = input<0>(x.value);
+  const auto shifted = 10.0 + own;
+  const auto inverse = reciprocal(shifted);
+  Jet<1, 1> series(Pack{}), rising(all(1));
+  for (const double term : kStirling)
+    series = term + series * inverse * inverse;
+  for (int k = 0; k < 10; ++k) rising = rising * (static_cast<double>(k) + own);
+  const auto f = kLogRoot2Pi + (9.5 + own) * log(shifted) - shifted +
+                 series * inverse - log(rising);
+  return compose(Taylor{f.value, f.first[0], f.second[0]}, x);
 }
 
 template <unsigned F, unsigned S>
@@ -42,6 +97,31 @@ SELFSELECT_INLINE auto normal_log_odds(const Jet<F, S>& x) {
       0.5 * x.value * x.value + kLogRoot2Pi + log(hazard * (1 - tail));
   return compose(
       Taylor{sign * size, slope, sign * slope * (excess - slope * tail)}, x);
+}
+
+// Its inverse, by Halley's method from a guess that is within a tenth.
+template <unsigned F, unsigned S>
+SELFSELECT_INLINE auto normal_score(const Jet<F, S>& log_odds) {
+  const Pack x = log_odds.value;
+  Pack w = x / sqrt(2.546 + 0.47 * abs(x));
+  Jet<1, 1> f(x);
+  for (int step = 0; step < 3; ++step) {
+    f = normal_log_odds(input<0>(w));
+    const Pack newton = (f.value - x) / f.first[0];
+    w -= newton / (1 - 0.5 * newton * f.second[0] / f.first[0]);
+  }
+  const Pack slope = 1 / f.first[0];
+  return compose(Taylor{w, slope, -f.second[0] * slope * slope * slope},
+                 log_odds);
+}
+
+// log(p / (1 - p)), from log p.
+template <unsigned F, unsigned S>
+SELFSELECT_INLINE auto log_odds_of(const Jet<F, S>& log_p) {
+  const Pack p = exp(log_p.value);
+  const Pack slope = 1 / (1 - p);
+  return compose(Taylor{log_p.value - log(1 - p, -p), slope, p * slope * slope},
+                 log_p);
 }
 
 // log(1 + exp(x))

@@ -108,4 +108,6 @@ SELFSELECT_INLINE Pack log(Pack x, Pack x_minus_1) {
 
 SELFSELECT_INLINE Pack log(Pack x) { return log(x, x - 1); }
 
+SELFSELECT_INLINE Pack sqrt(Pack x) { return exp(0.5 * log(x)); }
+
 }  // namespace selfselect::simd::SELFSELECT_PATH

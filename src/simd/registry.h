@@ -2,12 +2,17 @@
 #pragma once
 
 #include "simd/choices/binary.h"
+#include "simd/choices/student.h"
 #include "simd/copulas/clayton.h"
 #include "simd/copulas/frank.h"
 #include "simd/copulas/gumbel.h"
+#include "simd/copulas/joe.h"
 #include "simd/copulas/normal.h"
-#include "simd/margin.h"
+#include "simd/margins/gamma.h"
 #include "simd/margins/normal.h"
+#include "simd/margins/skewed.h"
+#include "simd/margins/student.h"
+#include "simd/margins/weibull.h"
 #include "simd/tuned/heckman.h"
 #include "simd/tuned/limited.h"
 #include "simd/tuned/selected_interval.h"
@@ -22,8 +27,19 @@ struct Registry<std::integer_sequence<int, Copulas...>> {
   static constexpr Kernel kKernels[] = {
       kernel_of<BinaryChoice<log_normal_cdf>>(Part::kChoice, "probit", 200),
       kernel_of<BinaryChoice<log_logistic_cdf>>(Part::kChoice, "logit", 200),
-      margin_kernel<NormalMargin, Part::kDensity>(),
-      margin_kernel<NormalMargin, Part::kScore>(),
+      kernel_of<StudentChoice<0>>(Part::kChoice, "t", 1500),
+      kernel_of<StudentChoice<1>>(Part::kChoice, "t_given", 1500),
+      kernel_of<StudentIndex>(Part::kStage, "t_index", 300),
+      margin_kernel<NormalMargin, Part::kDensity>(50),
+      margin_kernel<NormalMargin, Part::kScore>(50),
+      margin_kernel<StudentMargin<Student>, Part::kDensity>(200),
+      margin_kernel<StudentMargin<StudentCdf>, Part::kScore>(2000),
+      margin_kernel<SkewedMargin, Part::kDensity>(600),
+      margin_kernel<SkewedMargin, Part::kScore>(400),
+      margin_kernel<GammaMargin, Part::kDensity>(400),
+      margin_kernel<GammaMargin, Part::kScore>(4000),
+      margin_kernel<WeibullMargin, Part::kDensity>(400),
+      margin_kernel<WeibullMargin, Part::kScore>(1000),
       kernel_of<Normal>(Part::kTuned, "normal", 200),
       kernel_of<Censored>(Part::kTuned, "censored", 200),
       kernel_of<Interval>(Part::kTuned, "interval", 700),

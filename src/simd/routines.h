@@ -62,11 +62,12 @@ enum class Part {
   kDensity,  // A margin's log density.
   kScore,    // A margin's normal score.
   kCopula,   // The log probability of a choice, given that score.
+  kStage,    // An index for another kernel.
   kTuned     // A whole log likelihood, differentiated by hand.
 };
 
 // The scale on which a parameter is a linear index; see numerics/link.h.
-enum class LinkName { kIdentity, kAtanh, kLog, kLogAboveOne };
+enum class LinkName { kIdentity, kAtanh, kLog, kLogAboveOne, kInverseSquare };
 
 // Where a kernel writes: each row's value, unweighted; the weighted derivative
 // in input k; and minus the weighted second derivative, for k >= l.

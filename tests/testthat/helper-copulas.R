@@ -23,8 +23,18 @@ plain_copulas <- list(
       exp(-total) / b * (-log(b) / total)^(theta - 1)
     },
     link = "log_above_one", parameters = c(1.75, 1.01, 5)
+  ),
+  joe = list(
+    given = function(a, b, theta) {
+      own <- (1 - a)^theta
+      other <- (1 - b)^theta
+      (own + other - own * other)^(1 / theta - 1) * (1 - own) * other / (1 - b)
+    },
+    link = "log_above_one", parameters = c(2.2, 1.01, 4)
   )
 )
+
+any_family_copulas <- setdiff(selfselect:::copula_names()$name, "t")
 
 # P(V < v | W = w) for two normal scores, under a copula such as "clayton90".
 plain_below <- function(copula, v, w, parameter) {

@@ -163,10 +163,13 @@ generic_cells <- list(
 
 refused_generics <- c(
   "hatvalues", "influence", "cooks.distance", "rstandard", "rstudent", "dfbeta",
-  "dfbetas", "alias", "dummy.coef", "effects", "proj", "profile", "simulate"
+  "dfbetas", "alias", "dummy.coef", "effects", "proj", "profile"
 )
 
 test_cells <- list(
+  "simulate" = function(case) {
+    agree(dim(simulate(case$fit, 2, seed = 1)), c(nobs(case$fit), 2))
+  },
   "car::linearHypothesis" = function(case) {
     hypotheses <- names(coef(case$fit, prefix = TRUE))[case$slope]
     agree(

@@ -58,6 +58,11 @@ estimators <- list(
   switching_copula = two_equations(
     selection, pair = TRUE, copula = "frank", sigma = ~a
   ),
+  student = two_equations(selection, "sinh(y - 2)", family = "t"),
+  gamma = two_equations(
+    selection, "exp(y / 2)", family = "gamma", copula = "frank"
+  ),
+  switching_skewed = two_equations(selection, pair = TRUE, family = "skewed"),
   fixed_rho = two_equations(treatReg, more = "s", rho = 0.3),
   binary = two_equations(selection, "y > 1.5"),
   interval = two_equations(
@@ -101,7 +106,8 @@ estimators <- list(
 
 with_unseen_outcome <- c(
   "two_step", "ml", "binary", "interval", "instrumented", "type_3",
-  "frank", "varying_errors", "semiparametric", "panel_ml", "panel_two_step",
+  "frank", "varying_errors", "student", "gamma",
+  "semiparametric", "panel_ml", "panel_two_step",
   "panel_periods"
 )
 

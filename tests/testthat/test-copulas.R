@@ -1,6 +1,6 @@
 # Each copula and rotation, in each model that takes it.
 
-for (copula in copula_names()$name) {
+for (copula in any_family_copulas) {
   d <- draw_joined(1, copula)
 
   test_that(paste("sample selection maximises the", copula, "likelihood"), {
@@ -52,12 +52,15 @@ for (copula in copula_names()$name) {
   })
 
   test_that(paste("score means hold at any strength of", copula), {
-    errors <- error_models(copula, NULL, NULL, "outcome")$outcome
+    errors <- error_model(NULL, copula, NULL, NULL)
     link <- plain_copulas[[errors$copula]]$link
     index <- c(-6, -2, 0, 0.7, 5)
     for (parameter in cpp_gauge_values(link, c(0, 0.01, 1, 3, 6))) {
       mean <- function(at, choice) {
-        values_of(score_mean(errors, at, parameter, choice, 5L), 5L)
+        state <- c(
+          errors, parameter = parameter, size = 5L, is_exponential = FALSE
+        )
+        values_of(standard_mean(state, at, choice), 5L)
       }
       # The two choices' means average to 0.
       expect_equal(

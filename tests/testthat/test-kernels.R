@@ -10,12 +10,22 @@ kernel_points <- function(kernel) {
     indexes <- links[[plain$link]]$index(plain$parameters)
     return(expand.grid(z, c(-20, -5, 0.4, 3, 15), indexes))
   }
+  s <- c(0.1, 0.3, 0.9) # For 100, 11 and 1.2 degrees of freedom.
+  rho <- c(-2.5, 0.1, 1.5)
+  if (kernel$part == "choice") {
+    return(
+      if (kernel$inputs == 1) expand.grid(z, 0:1) else expand.grid(z, s, 0:1)
+    )
+  }
   if (kernel$part != "tuned") {
-    return(switch(kernel$part,
-      choice = expand.grid(z, 0:1), expand.grid(m, c(-2, 0, 3), c(-1, 7))
+    return(switch(kernel$name,
+      normal = expand.grid(m, c(-2, 0, 3), c(-1, 7)),
+      t = expand.grid(m, c(-2, 0, 3), s, c(-1, 7)),
+      t_index = expand.grid(z, m, rho, s),
+      skewed = expand.grid(m, c(-1, 2), c(-1, 0.3), c(-0.4, 0.8), c(-1, 7)),
+      expand.grid(c(-2, 0.4, 3), c(-1, 0, 0.7), c(-4, 0.3, 2.5))
     ))
   }
-  rho <- c(-2.5, 0.1, 1.5)
   switch(kernel$name,
     normal = expand.grid(m, c(0.3, 2), c(-1, 7)),
     censored = expand.grid(m, c(0.3, 2), c(-1, 4), 0, 3),
@@ -102,7 +112,9 @@ for (path in simd_paths()) {
 
 test_that("R and the core know the same copulas", {
   kernels <- Filter(\(kernel) kernel$part == "copula", cpp_kernels(machine()))
-  expect_setequal(vapply(kernels, `[[`, "", "name"), names(copulas))
+  expect_setequal(
+    vapply(kernels, `[[`, "", "name"), setdiff(names(copulas), "t")
+  )
 })
 
 test_that("the core takes any number of regimes", {

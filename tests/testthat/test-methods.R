@@ -113,7 +113,7 @@ test_that("diagnostics match their definitions", {
     tests$statistic[4], c(excluded %*% solve(vcov(ml)[4:6, 4:6], excluded))
   )
   expect_equal(tests$statistic[5], summary(mills)$r.squared)
-  expect_equal(tests$df, c(1, 1, 2, 3, NA, 2))
+  expect_equal(tests$df, c(1, 1, 2, 3, NA, 2, 2, 2))
   expect_false(
     "No selection (LR)" %in% diagnostics(update(ml, vcov = "robust"))$test
   )

@@ -66,7 +66,8 @@ test_that("weights of one size, and frequencies, leave the profile as it is", {
 })
 
 expect_agreement <- function(table, level) {
-  excludes <- table$conf.low > 0 | table$conf.high < 0
+  null <- grepl("^tails", table[["term"]] %||% "")
+  excludes <- table$conf.low > null | table$conf.high < null
   known <- !is.na(excludes)
   expect_equal((table$p.value < 1 - level)[known], excludes[known])
 }
@@ -81,7 +82,7 @@ for_estimators("each row's p-value and interval agree", function(fit_to) {
   for (fit in fits) {
     for (level in c(0.9, 0.95)) {
       table <- tidy(fit, conf.int = TRUE, conf.level = level)
-      expect_agreement(table[!grepl("^(sigma|sd_)", table$term), ], level)
+      expect_agreement(table[!grepl("^(sigma|sd_|df)", table$term), ], level)
       if (inherits(fit, "selfselect_mte")) {
         expect_agreement(treatment_effects(fit, level = level), level)
       }

@@ -69,7 +69,7 @@ check_sound <- function(fit, data) {
   errors <- stdEr(fit)
   stopifnot(
     "an estimate is NaN or infinite" = !any(
-      is.nan(coef(fit)), is.infinite(coef(fit))
+      is.nan(coef(fit)), is.infinite(coef(fit)[names(coef(fit)) != "df"])
     ),
     "a standard error is NaN or infinite" = !any(
       is.nan(errors), is.infinite(errors)

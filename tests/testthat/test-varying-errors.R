@@ -54,7 +54,7 @@ test_that("they are needed only where the outcome is seen", {
 test_that("rho = 0 is the two-part model under any copula", {
   first <- probit(s ~ x + z, d)
   second <- lm(y ~ x, d, s == 1)
-  for (copula in copula_names()$name) {
+  for (copula in any_family_copulas) {
     fit <- selection(s ~ x + z, y ~ x, d, copula = copula, rho = 0)
     expect_equal(coef(fit)[1:5], c(coef(first), coef(second)))
     expect_equal(c(logLik(fit)), c(logLik(first) + logLik(second)))
@@ -260,7 +260,7 @@ test_that("each row's errors can be predicted", {
 })
 
 test_that("independence gives effects of exactly 0", {
-  for (copula in copula_names()$name) {
+  for (copula in any_family_copulas) {
     fit <- selection(s ~ x + z, y ~ x, d, copula = copula, rho = 0)
     effect <- marginal_effects(fit, "conditional", variables = "z")
     expect_identical(c(effect$estimate, effect$p.value), c(0, NA))

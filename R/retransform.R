@@ -1,0 +1,83 @@
+# Means in levels, from a model of the outcome's log. A fit that is in_levels()
+# predicts them. It is never returned to the user.
+
+in_levels <- function(fit, retransform, type) {
+  if (!check_flag(retransform)) {
+    return(fit)
+  }
+  check_retransformable(fit, type)
+  fit$in_levels <- TRUE
+  if (is_two_part(fit)) with_smearing(fit) else fit
+}
+
+is_in_levels <- function(fit) {
+  isTRUE(.subset2(fit, "in_levels"))
+}
+
+check_retransformable <- function(fit, type) {
+  if (!type %in% c("unconditional", "conditional", "expected", "censored")) {
+    fail("argument", "`retransform` is for a mean of the outcome.")
+  }
+  if (has_logged_outcome(fit)) {
+    fail(
+      "argument", "This family already predicts in levels: drop `retransform`."
+    )
+  }
+  has_distribution <- "scale" %in% fit$layout$role && inherits(
+    fit, c("selfselect_selection", "selfselect_limited", "selfselect_panel")
+  )
+  if (!has_distribution || !is.null(fit$sample$equations$outcome$instruments)) {
+    fail("unsupported", c(
+      "`retransform` needs the distribution of a continuous outcome's error,",
+      "given its regressors, which this model does not describe."
+    ))
+  }
+  layout <- fit$layout
+  tails <- fit$coefficients[layout$role == "shape" & layout$link == "log"]
+  degrees <- fit$coefficients[degrees_positions(layout)]
+  if (any(tails >= 2) || length(degrees) > 0L) {
+    fail("no_mean", c(
+      "With tails so heavy, the exponential of the outcome has no mean. Model",
+      "its level with `family = \"gamma\"`, or fit `rho = 0` for smearing."
+    ))
+  }
+}
+
+# With independent errors and no other assumption on them, least squares needs
+# no normality, and nor does Duan's (1983) smearing.
+is_two_part <- function(fit) {
+  is_independent <- function(errors) {
+    errors$family == "normal" && is.null(errors$scale) &&
+      is.double(errors$dependence) && tau_at(errors$dependence, errors) == 0
+  }
+  all_errors(fit, is_independent) && !fit$spec$has_interval_outcome
+}
+
+# The fit with the mean of each outcome's exp(residual) as a further
+# coefficient.
+with_smearing <- function(fit) {
+  sample <- sample_of(fit)
+  data <- fit_data(fit)
+  outcomes <- outcome_names(sample$equations)
+  terms <- lapply(sample$equations[outcomes], `[`, "regime")
+  for (name in outcomes) {
+    response <- sample$equations[[name]]$response
+    residual <- minus(response, index_quantity(fit, name, data))
+    terms[[name]]$factor <- operate("exp", residual)
+  }
+  result <- fit_with_means(fit, terms)
+  factors <- length(fit$coefficients) + seq_along(outcomes)
+  fit$coefficients <- c(fit$coefficients, result$coefficients[factors])
+  fit$covariance <- result$covariance
+  fit$smearing <- setNames(factors, outcomes)
+  fit$bootstrap <- NULL
+  fit
+}
+
+is_smeared <- function(fit) {
+  !is.null(.subset2(fit, "smearing"))
+}
+
+smearing_factor <- function(fit, name) {
+  coefficient_quantity(fit, fit$smearing[[name]])
+}
