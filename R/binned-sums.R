@@ -59,3 +59,13 @@ weighted_quantiles <- function(x, sample, shares, regime = all_regimes) {
   below <- cumsum(sample$weights[rows] %||% rep(1, length(rows)))
   x[rows[findInterval(shares * max(below) * (1 - 1e-9), below) + 1L]]
 }
+
+# The sample with only the rows of a regime in use.
+rows_of_regime <- function(sample, regime) {
+  if (regime != all_regimes) {
+    sample$regime <- c(
+      rep(NA_integer_, regime), as.integer(regime)
+    )[sample$regime + 1L]
+  }
+  sample
+}

@@ -27,7 +27,7 @@ holds_code <- function(name, regime, sample, report) {
     return(FALSE)
   }
   is_unseen <- is_in(sample, 1L - regime) & !is.na(x)
-  seen <- cpp_range(x, keep_rows(sample, is_in(sample, regime)))
+  seen <- cpp_range(x, rows_of_regime(sample, regime))
   codes <- likely_codes(x[is_unseen], seen)
   if (length(codes) == 0L) {
     return(FALSE)

@@ -15,13 +15,7 @@ error_tests <- function(fit) {
     return(NULL)
   }
   groups <- lapply(groups, with_variance_columns, fit)
-  terms <- unlist(lapply(groups, function(group) {
-    list(
-      list(regime = group$regime, factor = group$odd),
-      list(regime = group$regime, factor = group$even, columns = group$columns)
-    )
-  }), FALSE)
-  result <- fit_with_means(fit, terms)
+  result <- fit_with_means(fit, groups)
   own <- -seq_along(fit$coefficients)
   means <- list(
     values = result$coefficients[own], own = result$own,
@@ -59,7 +53,8 @@ undistorted <- function(fit) {
   fit
 }
 
-# A group's `columns`: a constant, and those along which its variance is tested.
+# A group for fit_with_means(). The even moment goes with a constant, and with
+# the columns along which the variance is tested.
 with_variance_columns <- function(group, fit) {
   sample <- fit$sample
   equation <- sample$equations[[group$name]]
@@ -71,10 +66,12 @@ with_variance_columns <- function(group, fit) {
     columns <- do.call(as_columns, lapply(indexes, values_of, sample$size))
   }
   if (is.character(errors_of(sample, group$name)$scale)) columns <- as_columns()
-  rows <- keep_rows(sample, is_in(sample, group$regime))
+  rows <- rows_of_regime(sample, group$regime)
   all <- clear_of_each_other(join_columns(as_columns(NULL), columns), rows)
   c(group, list(
-    columns = all, names = columns$names, centres = column_means(all, rows)[-1L]
+    factors = unname(group[c("odd", "even")]),
+    columns = list(as_columns(NULL), all), names = columns$names,
+    centres = column_means(all, rows)[-1L]
   ))
 }
 

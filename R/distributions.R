@@ -1,25 +1,23 @@
 # Probabilities that stay accurate in the tails, for columns of numbers.
 
-# The quantity's derivative in each of its inputs.
-slopes_of <- function(x, size) {
-  matrix(cpp_row_slopes(list(x), size, machine()), size, length(x$inputs))
+# A row for each row: the quantity, and its derivative in each of its inputs.
+with_slopes <- function(x, size) {
+  matrix(cpp_row_slopes(list(x), size, machine()), size, length(x$inputs) + 1L)
 }
 
 # log Phi(x), the Mills ratio phi(x) / Phi(x), and minus its derivative.
 normal_tails <- function(x) {
-  ratio <- operate("mills_ratio", x)
+  ratio <- with_slopes(operate("mills_ratio", x), length(x))
   list(
     log_cdf = values_of(log_probability(x), length(x)),
-    mills_ratio = values_of(ratio, length(x)),
-    delta = -c(slopes_of(ratio, length(x)))
+    mills_ratio = ratio[, 1L], delta = -ratio[, 2L]
   )
 }
 
 # The `value` of joint_choice(), and its derivatives in `a` and `b`.
 log_joint_choice <- function(a, b, rho, first, second) {
-  joint <- joint_choice(a, b, rho, first, second)
-  slopes <- slopes_of(joint, length(a))
-  list(value = values_of(joint, length(a)), a = slopes[, 1L], b = slopes[, 2L])
+  joint <- with_slopes(joint_choice(a, b, rho, first, second), length(a))
+  list(value = joint[, 1L], a = joint[, 2L], b = joint[, 3L])
 }
 
 # Beyond the `limit`, a probability is 0 or 1 to the last digit.

@@ -8,7 +8,7 @@ informing_sample <- function(fit, name) {
   if (fit$spec$is_local_iv && name != "selection") {
     return(keep_rows(sample, on_support(fit)))
   }
-  keep_rows(sample, is_in(sample, sample$equations[[name]]$regime))
+  rows_of_regime(sample, sample$equations[[name]]$regime)
 }
 
 # The combinations of an equation's columns, with a leading column of ones if a

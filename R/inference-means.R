@@ -2,24 +2,25 @@
 # core stacks them on the fit as one more step, so that their errors allow for
 # both the rows and the coefficients.
 
-# Each of the `terms` has a quantity, its `factor`, and the `regime` to average
-# it over. If it has `columns`, there is a mean of each times the factor. The
-# result has the fit's `coefficients` and then the means, and their robust
-# `covariance`, which is also given as a `sandwich` for tests. That has `own`
-# scores at its end, which would be all if the coefficients were known.
-fit_with_means <- function(fit, terms) {
+# Each of the `groups` has a `regime` to average over, some quantities as its
+# `factors`, and for each of those some `columns`. There is a mean of each
+# column times its factor. The result has the fit's `coefficients` and then the
+# means, and their robust `covariance`, which is also given as a `sandwich` for
+# tests. The last of its scores are the means' `own`.
+fit_with_means <- function(fit, groups) {
   sample <- resampled_as(fit)
   if (sample$vcov == "bhhh") sample$vcov <- "robust"
   if (!is.null(sample$panel)) {
     sample <- cluster_people(sample, "ml", "jackknife")
   }
-  parts <- lapply(unname(terms), mean_step, fit, sample)
+  parts <- lapply(unname(groups), mean_step, fit, sample)
   means <- do.call(cbind, lapply(parts, `[[`, "means"))
+  terms <- unlist(lapply(parts, `[[`, "terms"), FALSE)
   request <- covariance_request(sample)
   request$means <- list(
     values = means[1L, ], slopes = t(means[-1L, , drop = FALSE]),
     totals = unlist(lapply(parts, `[[`, "totals")),
-    terms = lapply(parts, `[[`, "term")
+    terms = terms
   )
   result <- rerun(fit, request)
   list(
@@ -37,18 +38,22 @@ fit_with_means <- function(fit, terms) {
   )
 }
 
-mean_step <- function(term, fit, sample) {
-  rows <- keep_rows(sample, is_in(sample, term$regime))
-  columns <- term$columns %||% as_columns(NULL)
-  count <- length(columns$values)
-  products <- lapply(seq_len(count), function(j) {
-    times(index_of(keep_columns(columns, j), 1), term$factor)
-  })
-  means <- averages(products, rows, fit)
-  factor <- values_of(term$factor, sample$size)
+mean_step <- function(group, fit, sample) {
+  rows <- rows_of_regime(sample, group$regime)
+  products <- Map(function(factor, columns) {
+    lapply(seq_along(columns$values), function(j) {
+      times(index_of(take_columns(columns, j), 1), factor)
+    })
+  }, group$factors, group$columns)
+  means <- averages(unlist(products, FALSE), rows, fit)
+  terms <- Map(function(factor, columns) {
+    list(
+      factor = values_of(factor, sample$size), columns = columns,
+      regime = group$regime
+    )
+  }, group$factors, group$columns)
   list(
-    means = means, totals = rep(total_weight(rows), count),
-    term = list(columns = columns, factor = factor, regime = term$regime)
+    means = means, totals = rep(total_weight(rows), ncol(means)), terms = terms
   )
 }
 

@@ -49,7 +49,7 @@ index_at <- function(u, fit) {
   if (is.infinite(df) || u %in% 0:1) {
     return(z)
   }
-  slopes <- slopes_of(operate("t_score", z, df), 1L)
+  slopes <- with_slopes(operate("t_score", z, df), 1L)[-1L]
   change <- minus(coefficient_quantity(fit, degrees), df)
   weighted_sum(list(z, change), c(1, -slopes[[2L]] / slopes[[1L]]))
 }

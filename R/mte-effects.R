@@ -89,7 +89,7 @@ effects_on_groups <- function(model, range, gains, interval) {
   whole <- model$sample
   groups <- lapply(
     c(ATT = selected, ATU = unselected),
-    \(regime) keep_rows(whole, is_in(whole, regime))
+    \(regime) rows_of_regime(whole, regime)
   )
   groups <- Filter(\(group) is_known(gains, group), groups)
   problem <- describe_unknown_gains(gains, whole)

@@ -73,7 +73,7 @@ with_term <- function(equation, columns) {
 # is unknown.
 period_intercepts <- function(sample) {
   outcome <- sample$equations$outcome
-  seen <- keep_rows(sample, is_in(sample, selected))
+  seen <- rows_of_regime(sample, selected)
   columns <- means_by_person(outcome, seen, "time")
   own <- Filter(\(x) x$varies_between && !x$varies_within, columns)
   marked <- lapply(own, \(x) which(x$means != 0))

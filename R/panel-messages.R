@@ -74,7 +74,7 @@ own_trend_note <- function(sample) {
   if (is.null(panel$time) || !is.null(panel$intercepts)) {
     return(NULL)
   }
-  seen <- keep_rows(sample, is_in(sample, selected))
+  seen <- rows_of_regime(sample, selected)
   columns <- means_by_person(sample$equations$outcome, seen, "time")
   own <- sum(!vapply(columns, `[[`, NA, "varies_within"))
   if (own < sum(tally_key(sample, "time", selected)$rows > 0L)) {

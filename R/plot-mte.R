@@ -92,7 +92,7 @@ share_plot <- function(tables, ends) {
 plot_propensity <- function(fit) {
   sample <- fit$sample
   shares_in <- function(regime, name) {
-    score_shares(fit$scores, keep_rows(sample, is_in(sample, regime)), name)
+    score_shares(fit$scores, rows_of_regime(sample, regime), name)
   }
   tables <- Map(shares_in, c(selected, unselected), c("Treated", "Untreated"))
   share_plot(tables, fit$support)

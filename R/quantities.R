@@ -120,3 +120,14 @@ replace_indexes <- function(quantities, change) {
 is_index <- function(x) {
   !is.null(x[["name"]])
 }
+
+# For an operation whose inputs are the same in all rows: a sum of them with the
+# same value and slopes, which is quicker to compute in each.
+tangent <- function(x) {
+  own <- with_slopes(x, 1L)
+  moves <- vapply(x$inputs, is.list, NA) & !own[-1L] %in% 0
+  changes <- lapply(
+    x$inputs[moves], \(input) minus(input, values_of(input, 1L))
+  )
+  weighted_sum(c(changes, own[[1L]]), c(own[-1L][moves], 1))
+}

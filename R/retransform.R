@@ -59,13 +59,14 @@ with_smearing <- function(fit) {
   sample <- sample_of(fit)
   data <- fit_data(fit)
   outcomes <- outcome_names(sample$equations)
-  terms <- lapply(sample$equations[outcomes], `[`, "regime")
-  for (name in outcomes) {
-    response <- sample$equations[[name]]$response
-    residual <- minus(response, index_quantity(fit, name, data))
-    terms[[name]]$factor <- operate("exp", residual)
-  }
-  result <- fit_with_means(fit, terms)
+  result <- fit_with_means(fit, lapply(outcomes, function(name) {
+    equation <- sample$equations[[name]]
+    residual <- minus(equation$response, index_quantity(fit, name, data))
+    list(
+      regime = equation$regime, factors = list(operate("exp", residual)),
+      columns = list(as_columns(NULL))
+    )
+  }))
   factors <- length(fit$coefficients) + seq_along(outcomes)
   fit$coefficients <- c(fit$coefficients, result$coefficients[factors])
   fit$covariance <- result$covariance

@@ -52,7 +52,7 @@ curve_covariance <- function(fit, data, cross, means, at_rows) {
     return(covariance)
   }
   surface <- surface_quantity(fit, curve_coordinates(fit, data))
-  slope <- c(slopes_of(surface, data$size))
+  slope <- c(with_slopes(surface, data$size)[, -1L])
   plus(covariance, times(slope, through("selection")))
 }
 

@@ -108,7 +108,8 @@ add_errors <- function(sample, errors) {
     check_errors_suit(errors[[outcome]], sample$equations[[outcome]], sample)
     sample$equations[[outcome]]$errors <- errors[[outcome]]
   }
-  with_fixed_values(sample)
+  is_fixed <- \(own) any(vapply(own[names(error_arguments)], is.double, NA))
+  if (any(vapply(errors, is_fixed, NA))) with_fixed_values(sample) else sample
 }
 
 check_errors_suit <- function(errors, equation, sample) {
@@ -247,6 +248,6 @@ dependence_at <- function(fit, name, shares) {
     return(fit$coefficients[positions_of(fit$layout, "dependence", name)])
   }
   dependence <- error_quantity(fit, "dependence", name, fit_data(fit))
-  seen <- keep_rows(sample, is_in(sample, sample$equations[[name]]$regime))
+  seen <- rows_of_regime(sample, sample$equations[[name]]$regime)
   weighted_quantiles(values_of(dependence, sample$size), seen, shares)
 }

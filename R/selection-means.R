@@ -111,8 +111,8 @@ tilt <- function(lambda, z, choice) {
   operate("exp", minus(share(plus(z, lambda)), share(z)))
 }
 
-# The core's integral for the mean of the error, or of its exponential. For many
-# rows that differ only in `z`, it is tabulated.
+# The core's integral for the mean of the error, or of its exponential. It is
+# taken once if no input differs by row, and tabulated if only `z` does.
 integrated_mean <- function(errors, z, choice) {
   mean_at <- function(z) {
     inputs <- c(list(z), errors[c("parameter", "sigma")], errors$shapes)
@@ -121,12 +121,14 @@ integrated_mean <- function(errors, z, choice) {
       errors[c("family", "copula", "rotation", "is_exponential")]
     )
   }
+  axes <- new_axis(c(-7.5, 7.5), 121L)
   varies <- is.character(errors$dependence) || is.character(errors$scale)
-  if (errors$size <= 1000L || varies || !is.list(z)) {
+  if (!varies && !is.list(z) && length(z) == 1L) {
+    return(tangent(mean_at(z)))
+  }
+  if (varies || errors$size <= axes[[3L]]) {
     return(mean_at(z))
   }
-  axes <- new_axis(c(-8, 8), 769L)
-  nodes <- mean_at(axis_nodes(axes))
-  table <- cbind(values_of(nodes, 769L), slopes_of(nodes, 769L))
+  table <- with_slopes(mean_at(axis_nodes(axes)), axes[[3L]])
   c(mean_at(z), list(axes = axes, table = table))
 }

@@ -162,7 +162,7 @@ Rcpp::NumericVector cpp_row_slopes(const Rcpp::List& quantities, int size,
   const Expression expression =
       as_expression(quantities, Rows::all(size), false);
   Rcpp::NumericVector slopes =
-      columns_for(expression, length(expression.steps().back().inputs));
+      columns_for(expression, 1 + length(expression.steps().back().inputs));
   write_slopes(expression, r::as_executor(machine), {slopes.begin(), NA_REAL});
   return slopes;
 }

@@ -88,9 +88,10 @@ void write_slopes(const Expression& expression, const Executor& executor,
   const Index step = expression.results().back();
   write_columns(expression, executor, output, 0,
                 [&](const Evaluator& evaluator, const auto& write) {
+                  write(0, evaluator.value(step));
                   for (Index k = 0; k < length(expression.steps()[step].inputs);
                        ++k) {
-                    write(k, evaluator.slope(step, k));
+                    write(k + 1, evaluator.slope(step, k));
                   }
                 });
 }

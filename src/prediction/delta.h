@@ -18,7 +18,7 @@ struct Output {
 void write_results(const Expression& expression, const Executor& executor,
                    const Output& output);
 
-// The last result's derivative in each of its inputs.
+// The last result, and then its derivative in each of its inputs.
 void write_slopes(const Expression& expression, const Executor& executor,
                   const Output& output);
 

@@ -288,21 +288,30 @@ class Integral {
   Sloped result_, mass_, moment_;  // The last two are integrals of the density.
 };
 
-// Lagrange's cubic through the four nearest nodes; nothing near the table's
-// ends.
+// Lagrange's polynomial through the eight nearest nodes; nothing near the
+// table's ends.
 std::optional<Sloped> look_up(const ErrorMean& mean, double z) {
+  constexpr int kNodes = 8;
+  constexpr double kScales[kNodes] = {-1 / 5040.0, 1 / 720.0,  -1 / 240.0,
+                                      1 / 144.0,   -1 / 144.0, 1 / 240.0,
+                                      -1 / 720.0,  1 / 5040.0};
   if (mean.table.rows() == 0) return std::nullopt;
-  const double place = (z - mean.axis.origin) / mean.axis.step;
-  if (!(place >= 1 && place < static_cast<double>(mean.table.rows() - 2)))
+  const double place = (z - mean.axis.origin) / mean.axis.step - 3;
+  if (!(place >= 0 && place < static_cast<double>(mean.table.rows() - 7)))
     return std::nullopt;
-  const auto k = static_cast<Index>(place);
-  const double t = place - static_cast<double>(k);
-  const Eigen::Vector4d weights(
-      -t * (t - 1) * (t - 2) / 6, (t + 1) * (t - 1) * (t - 2) / 2,
-      -(t + 1) * t * (t - 2) / 2, (t + 1) * t * (t - 1) / 6);
+  const auto first = static_cast<Index>(place);
+  const double t = place - static_cast<double>(first) + 3;
+  Eigen::Matrix<double, kNodes, 1> weights(kScales);
+  double before = 1, after = 1;
+  for (int k = 0, back = kNodes - 1; k < kNodes; ++k, --back) {
+    weights[k] *= before;
+    weights[back] *= after;
+    before *= t - k;
+    after *= t - back;
+  }
   Sloped found = Sloped::Zero();
   for (Index j = 0; j < mean.table.cols(); ++j)
-    found[j] = mean.table.col(j).segment<4>(k - 1).dot(weights);
+    found[j] = mean.table.col(j).segment<kNodes>(first).dot(weights);
   return found;
 }
 

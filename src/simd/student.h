@@ -101,13 +101,22 @@ class StudentCdf : public Student {
     return select(is_far, by_series(t), near);
   }
 
+  // The argument is at most 1/2, where all the terms are needed.
+  static SELFSELECT_INLINE int terms_for(Pack argument) {
+    double most = 0;
+    for (int k = 0; k < kLanes; ++k)
+      most = argument[k] > most ? argument[k] : most;
+    return most < 0.5 ? 12 + static_cast<int>(2 * (kTerms - 12) * most)
+                      : kTerms;
+  }
+
   Jet2 by_series(Pack size) const {
     const auto t = input<0>(size);
     const auto is_far = tau_.value * size * size > 1;
     const Jet2 x = reciprocal(1.0 + tau_ * t * t);
     const Jet2 argument = select(is_far, x, 1.0 - x);
     Jet2 sum(Pack{});
-    for (int n = kTerms - 1; n >= 0; --n) {
+    for (int n = terms_for(argument.value) - 1; n >= 0; --n) {
       const auto& [far, near] = terms_[n];
       OfTau term(is_far ? all(far.value) : all(near.value));
       term.first[1] = is_far ? all(far.slope) : all(near.slope);
