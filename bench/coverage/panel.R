@@ -48,6 +48,8 @@ lambda <- (0.5 + 0.4 * 0.7 * 0.8) / total
 check("two-step", c(gamma / total, 1, 1, lambda), draw, method = "2step")
 check(
   "Wooldridge",
-  c(rep(c(gamma, 0.3, 0) / total, 5), 1, 1, 0.3, 0, rep(lambda, 5)),
+  c(
+    rep(c(gamma, 0.3, 0) / total, 5), 1, 1, 0.3, 0, numeric(4), rep(lambda, 5)
+  ),
   \() draw(0.3), time = ~year, effects = "mundlak", method = "2step"
 )
