@@ -8,7 +8,7 @@ check_choice <- function(value, choices, name = deparse(substitute(value))) {
   if (!is.character(value) || length(value) != 1L || !value %in% choices) {
     fail(
       "argument", "`%s` must be %s.",
-      name, list_values(choices, most = 12L, last = "or")
+      name, list_values(choices, most = 20L, last = "or")
     )
   }
   value

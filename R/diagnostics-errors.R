@@ -1,5 +1,4 @@
-# Tests of normality and of constant variance, by conditional moments (Newey
-# 1985), and what to fit if they reject.
+# Tests of normality and of constant variance, and what to fit if they reject.
 
 # With more slopes than this, the variance is tested along the fitted indexes.
 most_variance_columns <- 10L
@@ -9,7 +8,13 @@ error_tests <- function(fit) {
   if (!has_likelihood(fit) || fit$status != "converged") {
     return(NULL)
   }
-  fit <- undistorted(fit)
+  tests <- moment_tests(fit)
+  tests$Normality <- skewed_family_test(fit) %||% tests$Normality
+  tests[c("Normality", "Constant variance", "suspect")]
+}
+
+# By conditional moments (Newey 1985).
+moment_tests <- function(fit) {
   groups <- error_moments(fit, fit_data(fit))
   if (length(groups) == 0L) {
     return(NULL)
@@ -29,28 +34,58 @@ error_tests <- function(fit) {
   )
 }
 
-# A likelihood bends rho to fit any skewness, which hides it from the moments.
-# The two-step estimator does not, and so stands in wherever it has a rho that
-# is clear of the boundary.
-undistorted <- function(fit) {
-  values <- .subset2(fit, "two_step_values")
-  has_two_step <- length(values) > 0L && has_normal_errors(fit) &&
-    all(fit$layout$standing == "free") &&
-    length(error_names(fit$layout$positions)) == 0L &&
-    isTRUE(all(abs(vapply(fit$steps, `[[`, 1, "untruncated_rho")) < 0.95))
-  if (!has_two_step) {
-    return(fit)
+# A selection model bends rho to fit any skewness, which hides it from the
+# moments. So it is tested against the skewed family, by the likelihood that one
+# climb gains. With robust errors, that is rescaled as Wald's statistic is.
+skewed_family_test <- function(fit) {
+  has_family <- inherits(fit, "selfselect_selection") &&
+    fit$spec$family == "normal" &&
+      all_errors(fit, \(x) family_is(x, "is_normal"))
+  if (!has_family) {
+    return(NULL)
   }
+  wider <- with_skewed_errors(fit)
+  shapes <- positions_of(wider$layout, "shape")
+  climb <- function(from, request) {
+    controls <- list(iterlim = 25L, is_ml = TRUE, start = from, is_rerun = TRUE)
+    run_core(cpp_fit_selection, wider$sample, controls, request)
+  }
+  model <- climb(wider$start, list(wanted = "model"))
+  ratio <- max(2 * (model$log_likelihood - fit$log_likelihood), 0)
+  if (!allows_lr_test(fit)) {
+    if (model$status != "converged") {
+      return(NULL)
+    }
+    robust <- climb(model$coefficients, covariance_request(wider$sample))
+    wald <- function(result) {
+      sandwich <- c(
+        result$sandwich, list(ways = result$ways, takes_largest = TRUE)
+      )
+      gaps <- (model$coefficients - wider$start)[shapes]
+      joint_statistic(gaps, diag(length(shapes)), part_of(sandwich, shapes))
+    }
+    ratio <- ratio * wald(robust) / wald(model)
+  }
+  c(ratio, length(shapes))
+}
+
+# The `sample` and `layout` of the wider model, and the `start` that is the fit.
+with_skewed_errors <- function(fit) {
   sample <- resampled_as(fit)
   for (name in outcome_names(sample$equations)) {
-    sample$equations[[name]]$response <- modelled_response(sample, name)
+    errors <- sample$equations[[name]]$errors %||% error_model(
+      NULL, NULL, NULL, NULL
+    )
+    errors$family <- if (family_is(errors, "is_logged")) {
+      "log_skewed"
+    } else {
+      "skewed"
+    }
+    sample$equations[[name]]$errors <- errors
   }
-  fit$sample <- sample <- without_errors(sample)
-  fit$spec <- new_spec(sample, "2step", fit$spec$type)
-  fit$layout <- selection_layout(sample, fit$spec)
-  fit$coefficients <- replace(values, is.nan(values), NA)
-  fit$floored <- fit$bootstrap <- NULL
-  fit
+  layout <- selection_layout(sample, fit$spec)
+  start <- replace(coefficient_nulls(layout), layout$role != "shape", coef(fit))
+  list(sample = sample, layout = layout, start = start)
 }
 
 # A group for fit_with_means(). The even moment goes with a constant, and with
@@ -163,11 +198,16 @@ error_advice <- function(fit, table, suspect) {
   c(
     if (rejects("Constant variance")) {
       paste(
-        "Constant variance is rejected, and these estimates rest on it.",
+        "Constant variance is rejected, and",
+        if (is_two_part(fit)) {
+          "smearing rests on it."
+        } else {
+          "these estimates rest on it."
+        },
         variance_remedy(fit, has_options, suspect)
       )
     },
-    if (rejects("Normality")) {
+    if (rejects("Normality") && !is_two_part(fit)) {
       paste(
         "Normality is rejected, and these estimates rest on it.",
         normality_remedy(fit, has_options)
@@ -180,7 +220,7 @@ normality_remedy <- function(fit, has_options) {
   if (has_logged_outcome(fit)) {
     "Try `family = \"gamma\"` or \"weibull\", or compare_errors()."
   } else if (has_options) {
-    "Try `family = \"skewed\"` or \"t\", or compare_errors()."
+    "Try `family = \"skewed\"` or \"t\", compare_errors(), or two steps."
   } else {
     other_remedy(fit)
   }

@@ -34,17 +34,19 @@
 #'
 #' @section The errors:
 #' Maximum likelihood is biased if the errors are not normal, or their variance
-#' is not constant. Both tests are of conditional moments (Newey 1985): bounded
-#' functions of the residual, less their means under the model. They allow for
-#' the estimated coefficients, and for weights, clusters and survey designs.
-#' `summary()` says what to fit if one rejects. A likelihood can mistake
-#' skewness for selection, so Heckman's model is tested at its two-step
-#' estimates.
+#' is not constant. Both tests allow for the estimated coefficients, and for
+#' weights, clusters and survey designs. `summary()` says what to fit if one
+#' rejects. Either fault can make the other's test reject.
 #'
-#' **Normality** has a moment for skewness and one for the tails, in each
-#' outcome. **Constant variance** has one for each of the outcome's slopes or,
-#' if there are more than ten, for each equation's fitted index. It is left out
-#' if `sigma` is a formula. Either fault can make the other's test reject.
+#' **Normality** is about each outcome's skewness and tails. For a continuous
+#' outcome in [selection()], it is the likelihood ratio against
+#' `family = "skewed"`, rescaled if the errors are robust. Other models use
+#' conditional moments (Newey 1985): bounded functions of the residual, less
+#' their means under the model.
+#'
+#' **Constant variance** has such a moment for each of the outcome's slopes or,
+#' if there are more than ten, for each equation's fitted index. It needs the
+#' normal copula, and is left out if `sigma` is a formula.
 #'
 #' @references Newey, W. K. (1985). Maximum likelihood specification testing and
 #'   conditional moment tests. *Econometrica*, 53, 1047-1070.
@@ -60,7 +62,7 @@ diagnostics <- function(fit) {
   errors <- error_tests(check_fit(fit))
   rows <- Filter(Negate(is.null), c(
     model_tests(fit), list(Link = link_test(fit)),
-    errors[names(errors) != "suspect"]
+    errors[names(errors) %in% c("Normality", "Constant variance")]
   ))
   statistic <- vapply(rows, `[[`, 1, 1L, USE.NAMES = FALSE)
   df <- vapply(rows, `[[`, 1, 2L, USE.NAMES = FALSE)

@@ -26,7 +26,9 @@
 #' has heavier tails above 1.
 #'
 #' If the tails are no heavier than the normal's, `df` is infinite. The fit
-#' warns and returns that limiting model, with valid errors for the rest.
+#' warns and returns that limiting model, with valid errors for the rest. So it
+#' does if `skew` runs off. An outcome with a heap of equal values may have no
+#' maximum under either family, which is an error.
 #'
 #' The last three families need a positive outcome, which is given in levels.
 #' Their predictions and effects are in levels too, and their likelihoods
@@ -102,8 +104,7 @@
 #' works <- inlf ~ educ + exper + nwifeinc + age + kidslt6
 #' wage <- lwage ~ educ + exper
 #' summary(selection(works, wage, mroz, family = "t"))
-#' selection(works, wage ~ educ + exper, mroz, family = "gamma", copula =
-#' "frank")
+#' selection(works, wage ~ educ, mroz, family = "gamma", copula = "frank")
 #'
 #' varying <- selection(works, wage, mroz, sigma = ~exper)
 #' anova(update(varying, sigma = NULL), varying)
@@ -113,7 +114,8 @@ NULL
 # The standardised sinh-arcsinh error that has the normal score `w`.
 skewed_error <- function(w, sigma, shapes) {
   raw <- \(w) sinh(shapes[[1L]] + shapes[[2L]] * asinh(w))
-  moment <- \(k) integrate(\(w) raw(w)^k * dnorm(w), -Inf, Inf)$value
+  nodes <- seq(-15, 15, 0.05)
+  moment <- \(k) weighted.mean(raw(nodes)^k, dnorm(nodes))
   sigma * (raw(w) - moment(1)) / sqrt(moment(2) - moment(1)^2)
 }
 

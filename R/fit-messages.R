@@ -24,6 +24,11 @@ fail_estimate <- function(kind, number, sample) {
         "of %s, so there is no error to model."
       ), label, where
     ),
+    no_margin = fail(
+      "no_maximum", "This family's likelihood for `%s` has no maximum. %s",
+      label,
+      describe_heap(equation, sample)
+    ),
     collinear_control = fail(
       "not_identified", c(
         "The regressors of `%s` explain the inverse Mills ratio entirely.",
@@ -51,6 +56,19 @@ fail_estimate <- function(kind, number, sample) {
       "overflow", "%s is too large to square. Rescale it.", largest(sample)
     ),
     fail(kind, "The likelihood is not finite at the starting values.")
+  )
+}
+
+# A flexible family can put a spike of density on a repeated value.
+describe_heap <- function(equation, sample) {
+  runs <- rle(sort(equation$response[rows_in(sample, equation$regime)]))
+  share <- max(runs$lengths) / sum(runs$lengths)
+  if (share < 0.05 || max(runs$lengths) < 3L) {
+    return("Try another family, or the outcome's log.")
+  }
+  phrase(
+    "It is %s in %.0f%% of the rows, so it is not continuous.",
+    format(runs$values[[which.max(runs$lengths)]]), 100 * share
   )
 }
 
@@ -104,10 +122,20 @@ fit_problems <- function(result, layout) {
       list_names(paste0(layout$prefix, layout$name)[result$separated])
     )
   }
+  if (lacks_mean(result$coefficients, layout)) {
+    problems[["no_mean"]] <- phrase(c(
+      "With `df` of 1 or less, the outcome has no mean. Its equation and",
+      "unconditional predictions are of the median."
+    ))
+  }
   if (length(result$floored) > 0L && result$status == "converged") {
     problems <- c(problems, describe_floors(result$floored, layout))
   }
   unlist(problems)
+}
+
+lacks_mean <- function(coefficients, layout) {
+  any(coefficients[which(layout$term == "df")] <= 1)
 }
 
 describe_boundary <- function(layout) {
@@ -125,7 +153,8 @@ describe_boundary <- function(layout) {
 describe_floors <- function(floored, layout) {
   names <- paste0(layout$prefix, layout$name)
   degrees <- intersect(floored, degrees_positions(layout))
-  floored <- setdiff(floored, degrees)
+  skews <- setdiff(intersect(floored, positions_of(layout, "shape")), degrees)
+  floored <- setdiff(floored, c(degrees, skews))
   where <- if (anyNA(layout$column[floored])) "" else " in some or all rows"
   c(
     boundary = if (length(floored) > 0L) {
@@ -135,6 +164,13 @@ describe_floors <- function(floored, layout) {
         "errors are those of that limiting model. A rotation allows dependence",
         "of the other sign."
       ), where, list_names(names[floored]))
+    },
+    boundary = if (length(skews) > 0L) {
+      phrase(c(
+        "The likelihood is highest where %s is endless, and the outcome has a",
+        "bound. The other estimates and their errors are those of that",
+        "limiting model. Its log, or a positive `family`, may fit better."
+      ), list_names(names[skews]))
     },
     boundary = if (length(degrees) > 0L) {
       phrase(c(

@@ -235,8 +235,7 @@ new_selection_fit <- function(result, sample, spec, layout, call, search) {
     result, sample, spec, layout, call,
     c("selfselect_selection", "selfselect_fit", "selection", "list"),
     list(
-      steps = result$steps, two_step_values = result$two_step_values,
-      modes = result[["modes"]],
+      steps = result$steps, modes = result[["modes"]],
       independent_log_likelihood = result$independent_log_likelihood
     )
   )
@@ -245,7 +244,8 @@ new_selection_fit <- function(result, sample, spec, layout, call, search) {
 #' @export
 rerun.selfselect_selection <- function(fit, request) {
   controls <- list(
-    is_ml = fit$spec$is_ml, search = request$search, start = coef(fit)
+    is_ml = fit$spec$is_ml, search = request$search, start = coef(fit),
+    is_rerun = is.null(request$search)
   )
   controls <- c(optimiser_controls(), controls)
   run_core(cpp_fit_selection, fit$sample, controls, request)

@@ -9,7 +9,6 @@
 # tests. The last of its scores are the means' `own`.
 fit_with_means <- function(fit, groups) {
   sample <- resampled_as(fit)
-  if (sample$vcov == "bhhh") sample$vcov <- "robust"
   if (!is.null(sample$panel)) {
     sample <- cluster_people(sample, "ml", "jackknife")
   }

@@ -83,6 +83,7 @@ marginal_effects <- function(fit, type = NULL, newdata = NULL, variables = NULL,
       names(targets)
     },
     ties = describe_ties(job$ties), is_in_levels = retransform,
+    is_smeared = is_smeared(own),
     is_unweighted = NROW(newdata) > 1L && is.null(job$weights) &&
       !is.null(fit$sample$weights),
     regimes = if (length(targets) > 1L) describe_regimes(fit)
@@ -105,6 +106,7 @@ print.selfselect_effects <- function(x, ...) {
   ties <- attr(x, "ties")
   print_notes(c(
     if (length(ties) > 0L) paste0(listing(ties), "."), attr(x, "regimes"),
+    if (isTRUE(attr(x, "is_smeared"))) "Levels are by Duan's smearing.",
     if (isTRUE(attr(x, "is_unweighted"))) {
       "`newdata` lacks the fit's weights, so its rows count equally."
     }
@@ -178,7 +180,23 @@ rows_to_average <- function(job, is_own) {
       rows, is.na(values_of(plain, size)) | !is.na(values_of(masked, size))
     )
   }
+  if (is_own && job$type == "expected") check_all_expected(job, rows)
   rows
+}
+
+# A mean over everyone cannot do without the unselected.
+check_all_expected <- function(job, rows) {
+  sample <- job$fit$sample
+  is_lost <- is.na(rows$regime + values_of(job$targets[[1L]], sample$size))
+  lost <- tabulate(sample$regime[is_lost] + 1L, length(sample$counts))
+  problem <- phrase(
+    "The expected outcome is unknown in %d rows, which lack its regressors.",
+    sum(lost)
+  )
+  if (any(lost > 0.1 * tabulate(sample$regime + 1L, length(lost)))) {
+    fail("missing", "%s Give the rows to average over as `newdata`.", problem)
+  }
+  if (sum(lost) > 0L) caution("missing", paste(problem, "They are left out."))
 }
 
 known_means <- function(effect, variable, job) {

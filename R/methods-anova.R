@@ -213,17 +213,24 @@ check_nested_errors <- function(small, large) {
         "chi-squared. For a constant dependence, diagnostics() has it."
       ))
     }
-    keeps <- \(role) !is.double(b[[role]]) || identical(a[[role]], b[[role]])
-    families <- c(a$family, b$family)
-    has_family <- a$family == b$family || all(families == c("normal", "skewed"))
-    if (!keeps("scale") || !keeps("dependence") || !has_family ||
-        a$name != b$name && (!is_independent || "t" %in% c(a$name, b$name))) {
+    if (!is_special_case(a, b, is_independent)) {
       fail("not_nested", c(
         "Neither fit's errors are a special case of the other's, inside its",
         "range. Compare them by AIC(), or with compare_errors()."
       ))
     }
   }
+}
+
+# Whether the errors `a` are the errors `b`, with some parameters held.
+is_special_case <- function(a, b, is_independent) {
+  keeps <- \(role) !is.double(b[[role]]) || identical(a[[role]], b[[role]])
+  families <- c(a$family, b$family)
+  all(
+    keeps("scale"), keeps("dependence"),
+    a$family == b$family || all(families == c("normal", "skewed")),
+    a$name == b$name || is_independent && !"t" %in% c(a$name, b$name)
+  )
 }
 
 check_allows_lr <- function(fit) {
@@ -301,9 +308,14 @@ check_comparable <- function(a, b) {
     )
   }
   if (!isTRUE(all.equal(observed(a), observed(b)))) {
-    fail("not_nested", c(
-      "The fits must use one model, one outcome and the same rows. These",
-      "have %s and %s observations."
-    ), nobs(a), nobs(b))
+    fail(
+      "not_nested",
+      "The fits must use one model, one outcome and the same rows.%s",
+      if (nobs(a) == nobs(b)) {
+        ""
+      } else {
+        phrase(" These have %s and %s observations.", nobs(a), nobs(b))
+      }
+    )
   }
 }

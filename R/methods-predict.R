@@ -29,6 +29,7 @@
 #'
 #' As in sampleSelection, predictions without `newdata` are `NA` in the rows
 #' where the outcome is not observed; pass the data as `newdata` to get them.
+#' `"expected"` is for every row that has the regressors.
 #' `fitted()` is conditional on the row's choice for a two-step fit, and
 #' unconditional for maximum likelihood.
 #'
@@ -40,9 +41,9 @@
 #' selection models, panels by maximum likelihood, and truncated and censored
 #' regressions. Under t errors no such mean exists.
 #'
-#' The two-part model (`rho = 0`, with no `family` or `sigma`) needs no
-#' normality. It takes Duan's smearing factor, the mean of the exponentials of
-#' the residuals. Its errors are robust, and allow for that factor; after
+#' The two-part model (`rho = 0`, with the normal family and no `sigma`) needs
+#' no normality. It takes Duan's smearing factor, the mean of the exponentials
+#' of the residuals. Its errors are robust, and allow for that factor; after
 #' [bootstrap_fit()] they keep its clusters, but not its replicates.
 #'
 #' @references Duan, N. (1983). Smearing estimate: a nonparametric

@@ -38,9 +38,10 @@ predictions.selfselect_selection <- function(fit, type, data) {
 expected_outcome <- function(fit, data) {
   index <- standard_index(fit, data)
   shown <- effect_targets(fit, "conditional", data)
-  weighted_sum(unname(lapply(shown, function(mean) {
+  total <- weighted_sum(unname(lapply(shown, function(mean) {
     times(probability(times(2 * mean$given - 1, index)), mean)
   })))
+  c(total, list(unseen = names(fit$sample$equations)[-1L]))
 }
 
 error_predictions <- function(fit, role, data) {
@@ -130,8 +131,7 @@ check_no_hidden_coding <- function(sample, known) {
       if (!is_made && tells_choice(equation$regressors[[label]], sample)) {
         fail("variable", c(
           "`%s` tells who is treated, so it changes with the treatment. Write",
-          "it",
-          "in the formula in terms of `%s`."
+          "it in the formula in terms of `%s`."
         ), label, sample$equations$selection$label)
       }
     }

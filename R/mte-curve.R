@@ -22,6 +22,8 @@
 #'   from 0 to 1 (the default otherwise); or two numbers. Beyond the common
 #'   support, a local IV curve is extrapolated at its end values, and the
 #'   standard errors do not reflect that assumption.
+#' @param retransform Whether the effects are on \eqn{\exp(y)}, for a switching
+#'   or treatment model of a log; see [predict()][predict.selfselect_fit].
 #' @return A data frame with the columns `u`, `estimate`, `std.error`,
 #'   `conf.low` and `conf.high`, which are `NA` off the support. With `newdata`,
 #'   `row` numbers its rows.
@@ -39,8 +41,8 @@
 #' @export
 mte_curve <- function(fit, u = NULL, newdata = NULL,
                       band = c("pointwise", "uniform"), level = 0.95,
-                      support = NULL) {
-  model <- effect_model(fit)
+                      support = NULL, retransform = FALSE) {
+  model <- effect_model(fit, retransform)
   is_uniform <- check_choice(band, c("pointwise", "uniform")) == "uniform"
   check_level(level)
   range <- effect_range(model, support)
@@ -53,9 +55,8 @@ mte_curve <- function(fit, u = NULL, newdata = NULL,
   } else {
     separable_curves(model, u, newdata, is_off)
   }
-  # A band needs only the covariance of any replicates.
-  if (is_uniform) model$fit$bootstrap <- NULL
   if (is_uniform) {
+    model$fit$bootstrap <- NULL # A band needs only the replicates' covariance.
     path <- which(!is_off)[order(u[!is_off])]
     critical <- uniform_critical(
       curves$corrected %||% curves$plain, path, level

@@ -48,8 +48,9 @@
 #' treatment_effects(fit, support = c(0.2, 0.8))
 #' prte(fit, transform(college, nearby = 1))
 #' @export
-treatment_effects <- function(fit, support = NULL, level = 0.95) {
-  model <- effect_model(fit)
+treatment_effects <- function(fit, support = NULL, level = 0.95,
+                              retransform = FALSE) {
+  model <- effect_model(fit, retransform)
   range <- effect_range(model, support)
   interval <- interval_rule(model$fit, level)
   gains <- row_gains(model)
@@ -118,8 +119,9 @@ group_effect <- function(model, range, gains, estimand) {
 
 #' @rdname treatment_effects
 #' @export
-prte <- function(fit, newdata, support = NULL, level = 0.95) {
-  model <- effect_model(fit)
+prte <- function(fit, newdata, support = NULL, level = 0.95,
+                 retransform = FALSE) {
+  model <- effect_model(fit, retransform)
   range <- effect_range(model, support)
   interval <- interval_rule(model$fit, level)
   gains <- observed_gains(model)

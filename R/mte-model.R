@@ -7,7 +7,7 @@
 # of estimation rows is found only if it is read. A model whose curve differs
 # from row to row, or is not normal, has none: see mte-rows.R.
 
-effect_model <- function(fit) {
+effect_model <- function(fit, retransform = FALSE) {
   check_fit(fit)
   is_mte <- inherits(fit, "selfselect_mte")
   if (!is_mte && !fit$spec$is_switching && !fit$spec$is_treatment) {
@@ -15,7 +15,7 @@ effect_model <- function(fit) {
       "argument", "`fit` must be from mte(), treatReg() or a switching model."
     )
   }
-  fit <- with_curve_parameters(fit)
+  fit <- in_levels(with_curve_parameters(fit), retransform, "conditional")
   model <- c(
     if (is_mte) mte_parts(fit) else selection_parts(fit),
     if (is_mte) {

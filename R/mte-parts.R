@@ -66,7 +66,7 @@ selection_parts <- function(fit) {
   )
   c(
     list(gain = gain, columns = columns),
-    if (has_constant_normal_errors(fit)) normal_parts(fit)
+    if (has_constant_normal_errors(fit) && !is_in_levels(fit)) normal_parts(fit)
   )
 }
 

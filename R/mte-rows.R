@@ -135,7 +135,7 @@ curve_by_row <- function(model, u, newdata, is_off) {
   }
   field <- function(name) {
     values <- matrix(vapply(curves, `[[`, u, name), length(u))
-    values[is_off, ] <- NA
+    values[is_off | is.na(values)] <- NA
     values
   }
   list(

@@ -1,7 +1,6 @@
 # The propensity scores, and their common support.
 
-# The scores and their common support, given coefficients that start with the
-# choice's.
+# The scores and their common support, from a probit's index.
 propensity_of <- function(sample, index) {
   result <- cpp_propensity(sample, values_of(index, sample$size), machine())
   if (!is.null(result$failure)) fail_smoothing(result$failure, 0L, sample, "")

@@ -130,8 +130,8 @@ sanitize_model_specific.selfselect_fit <- function(model, ...) {
   if (has_units && is_resampled_by_marginaleffects()) {
     fail("cluster", c(
       "inferences() resamples rows, which ignores designs, clusters, people",
-      "and",
-      "frequency weights. Use bootstrap_fit(), or `method = \"simulation\"`."
+      "and frequency weights. Use bootstrap_fit(), or `method =",
+      "\"simulation\"`."
     ))
   }
   check_not_choice(model)

@@ -28,7 +28,12 @@ fit_data <- function(fit, newdata = NULL) {
 own_data <- function(sample) {
   data <- other_data(sample, sample$columns, sample$size, sample$extras)
   data$equation <- function(name) sample$equations[[name]]
-  data$mask <- function(x) in_regime(x, sample, x[["regime"]])
+  # A quantity may read some equations in rows where they are `unseen`.
+  data$mask <- function(x) {
+    is_coded <- coded_rows(sample, x[["unseen"]])
+    shown <- if (any(is_coded)) plus(x, ifelse(is_coded, NA, 0)) else x
+    in_regime(shown, sample, x[["regime"]])
+  }
   data$complete <- if (!is.null(sample$na_action)) sample$regime
   data$label <- function(values) name_rows(values, sample)
   data

@@ -35,13 +35,21 @@ with_changed_errors <- function(fit, changes) {
   add_errors(sample, errors)
 }
 
-# `summarise(refit)` for each sample, or the error that stopped its fit. A refit
-# keeps its warnings among its notes.
-refit_each <- function(fit, samples, summarise, label) {
+# `summarise(refit)` for each of the `changes`, or the error that stopped it. A
+# refit keeps its warnings among its notes.
+refit_each <- function(fit, changes, summarise) {
+  attempt <- function(code) {
+    tryCatch(
+      suppressWarnings(code, "selfselect_warning"), selfselect_error = identity
+    )
+  }
+  samples <- lapply(changes, \(own) attempt(with_changed_errors(fit, own)))
+  is_sound <- !vapply(samples, inherits, NA, "error")
+  if (!any(is_sound)) stop(samples[[1L]])
   controls <- c(
     optimiser_controls(), list(is_ml = TRUE, search = "auto", start = NULL)
   )
-  request <- covariance_request(samples[[1L]], traces = NA)
+  request <- covariance_request(samples[is_sound][[1L]], traces = NA)
   finish <- function(result, sample) {
     result <- checked_result(result, sample, request)
     layout <- selection_layout(sample, fit$spec)
@@ -49,17 +57,12 @@ refit_each <- function(fit, samples, summarise, label) {
       result, sample, fit$spec, layout, quote(selection()), "auto"
     ))
   }
-  batches <- in_batches(samples, function(batch) {
+  batches <- in_batches(samples[is_sound], function(batch) {
     results <- cpp_fit_selections(batch, controls, request, machine())
     if (!is.null(results$failure)) results <- list(results)
-    Map(function(result, sample) {
-      tryCatch(
-        suppressWarnings(finish(result, sample), "selfselect_warning"),
-        selfselect_error = identity
-      )
-    }, results, batch)
-  }, label)
-  unlist(batches, FALSE)
+    Map(\(result, sample) attempt(finish(result, sample)), results, batch)
+  }, "Refitting")
+  replace(samples, is_sound, unlist(batches, FALSE))
 }
 
 average_effect_names <- c("ATE", "ATT", "ATU")
@@ -75,20 +78,48 @@ refit_terms <- function(fit) {
   c(if (has_treatment_effects(fit)) average_effect_names, terms)
 }
 
-# The estimates of some `terms` with their errors and limits, as columns.
+# A function that gives a refit's `term` and `estimate_fields`, as columns. The
+# user's `term` is a function too, or names in either spelling.
+term_reader <- function(fit, term, level) {
+  if (is.function(term)) {
+    read <- \(own) check_term_table(term(own))
+    read(fit)
+    return(read)
+  }
+  known <- refit_terms(fit)
+  spelled <- table_names(fit)[match(term, coefficient_names(fit, TRUE))]
+  terms <- check_choices(
+    ifelse(spelled %in% known, spelled, term), known, "term"
+  )
+  \(own) c(list(term = terms), term_estimates(own, terms, level))
+}
+
+estimate_fields <- c("estimate", "std.error", "conf.low", "conf.high")
+
+check_term_table <- function(table) {
+  if (!is.data.frame(table) || !all(estimate_fields %in% names(table))) {
+    fail("argument", c(
+      "As a function, `term` must return a table of estimates, as",
+      "marginal_effects() does."
+    ))
+  }
+  names <- table[["term"]] %||% table[["estimand"]] %||% rownames(table)
+  c(list(term = make.unique(names, " ")), as.list(table)[estimate_fields])
+}
+
 term_estimates <- function(fit, terms, level) {
-  shown <- c("estimate", "std.error", "conf.low", "conf.high")
   limits <- coefficient_reach(fit, level)$limits
   table <- cbind(coef(fit), standard_errors(fit), limits)
   rownames(table) <- table_names(fit)
-  if (any(terms %in% average_effect_names)) {
+  if (any(terms %in% average_effect_names) &&
+      !lacks_mean(coef(fit), fit$layout)) {
     effects <- treatment_effects(fit, level = level)
     table <- rbind(
-      `rownames<-`(as.matrix(effects[shown]), effects$estimand), table
+      `rownames<-`(as.matrix(effects[estimate_fields]), effects$estimand), table
     )
   }
   table <- table[match(terms, rownames(table)), , drop = FALSE]
-  setNames(lapply(1:4, \(k) unname(table[, k])), shown)
+  setNames(lapply(1:4, \(k) unname(table[, k])), estimate_fields)
 }
 
 # Joins lists of columns end to end. One that lacks a column has NA there.
@@ -115,7 +146,11 @@ describe_refit <- function(fit) {
   }
   roles <- fit$layout$role[fit$floored]
   toString(c(
-    "independence"["dependence" %in% roles], "infinite df"["shape" %in% roles],
+    "independence"["dependence" %in% roles],
+    sprintf(
+      "infinite %s", unique(fit$layout$term[fit$floored][roles == "shape"])
+    ),
+    "no mean"[lacks_mean(coef(fit), fit$layout)],
     "several maxima"["maximum" %in% names(fit$notes)]
   ))
 }

@@ -6,6 +6,9 @@ in_levels <- function(fit, retransform, type) {
     return(fit)
   }
   check_retransformable(fit, type)
+  for (name in outcome_names(fit$sample$equations)) {
+    check_natural_log(fit$sample$equations[[name]], fit$sample)
+  }
   fit$in_levels <- TRUE
   if (is_two_part(fit)) with_smearing(fit) else fit
 }
@@ -35,10 +38,34 @@ check_retransformable <- function(fit, type) {
   layout <- fit$layout
   tails <- fit$coefficients[layout$role == "shape" & layout$link == "log"]
   degrees <- fit$coefficients[degrees_positions(layout)]
-  if (any(tails >= 2) || length(degrees) > 0L) {
+  if (any(tails >= 2, is.finite(degrees))) {
     fail("no_mean", c(
       "With tails so heavy, the exponential of the outcome has no mean. Model",
       "its level with `family = \"gamma\"`, or fit `rho = 0` for smearing."
+    ))
+  }
+}
+
+check_natural_log <- function(equation, sample) {
+  call <- equation$terms[[2L]]
+  if (rlang::is_call(call, "log", 1L)) {
+    return()
+  }
+  y <- equation$response[spread_rows(rows_in(sample, equation$regime), 10000L)]
+  has_other_scale <- rlang::is_call(
+    call, c("log", "log2", "log10", "asinh", "sqrt")
+  )
+  if (has_other_scale || max(y) > 50) {
+    fail(
+      "argument", "`retransform` needs a natural log, and `%s` is not one.",
+      equation$label
+    )
+  }
+  share <- 1 / sum(exp(y - max(y)))
+  if (length(y) >= 100L && share > 0.3) {
+    caution("retransform", phrase(
+      "One row has %.0f%% of the sum of exp(`%s`). Is it a natural log?",
+      100 * share, equation$label
     ))
   }
 }

@@ -7,6 +7,11 @@ error_models <- function(given, outcomes) {
     return(NULL)
   }
   each <- Map(for_each_outcome, given, names(given), list(outcomes))
+  # An uncorrelated bivariate t is not independent, as the two-part model is.
+  if (is.null(given$copula) &&
+      !all(vapply(each$rho, \(x) is_number(x) && x == 0, NA))) {
+    each$copula[vapply(each$family, identical, NA, "t")] <- "t"
+  }
   errors <- do.call(Map, c(list(error_model), each))
   is_joint <- vapply(errors, \(own) own$copula == "t", NA)
   if (any(is_joint) && !all(is_joint)) {
@@ -41,8 +46,6 @@ error_model <- function(family, copula, sigma, rho) {
   is_named <- !is.null(family)
   family <- check_choice(family %||% "normal", names(families), "family")
   rho <- check_error_term(rho, "rho")
-  # An uncorrelated bivariate t is not independent, as the two-part model is.
-  copula <- copula %||% if (family == "t" && !identical(rho, 0)) "t"
   known <- copula_names()
   name <- check_choice(copula %||% "normal", known$name, "copula")
   if (name == "t" && family != "t") {

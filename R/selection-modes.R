@@ -31,8 +31,7 @@ likelihood_modes <- function(fit) {
   if (is.null(modes)) {
     fail("argument", c(
       "`fit` must be a selection model with `method = \"ml\"`, and a",
-      "dependence",
-      "that is estimated."
+      "dependence that is estimated."
     ))
   }
   table <- data.frame(
@@ -128,7 +127,7 @@ passed_over <- function(modes, search) {
 
 why_passed_over <- function(disagreement, search) {
   if (is.numeric(search)) {
-    return("it is not the maximum that the fit was to stay on")
+    return("the fit keeps to the maximum near `maximum`, as update() does")
   }
   phrase(c(
     "its rho * sigma lies %.1f standard errors from the two-step estimate, as",

@@ -14,17 +14,19 @@
 #'
 #' In the plot, a dashed line marks each \eqn{\rho} at which an interval reaches
 #' 0, so that the conclusion changes. A solid line marks the estimate of
-#' \eqn{\rho}. Shading covers the values that a likelihood-ratio test rejects,
-#' if the fit has model-based errors.
+#' \eqn{\rho}. Shading covers the values that a likelihood-ratio test against
+#' the fit rejects, if the fit has model-based errors.
 #'
 #' @inheritParams compare_errors
 #' @param rho Values between -1 and 1; by default, steps of 0.05 out to 0.99. A
 #'   switching model gives them to both regimes. To move only one, give a list
 #'   of two, with a number for the other, or `NULL` to estimate it.
-#' @return A data frame with a row for each `rho` and `term`: the outcome's
-#'   coefficients, and any ATE, ATT and ATU. It has `logLik`, `estimate`,
-#'   `std.error`, `conf.low` and `conf.high`. `summary()` returns the values of
-#'   `rho` at which a conclusion changes, and `plot()` a ggplot.
+#' @param term The estimates to follow, as in [compare_errors()]. By default,
+#'   the outcome's coefficients and any ATE, ATT and ATU; of which `plot()`
+#'   shows the effects, or else up to nine slopes.
+#' @return A data frame with a row for each `rho` and `term`. It has `logLik`,
+#'   `estimate`, `std.error`, `conf.low` and `conf.high`. `summary()` returns
+#'   the values of `rho` at which a conclusion changes, and `plot()` a ggplot.
 #' @references
 #' Altonji, J. G., Elder, T. E. and Taber, C. R. (2005). Selection on observed
 #' and unobserved variables: assessing the effectiveness of Catholic schools.
@@ -36,33 +38,37 @@
 #' @examplesIf requireNamespace("ggplot2", quietly = TRUE)
 #' plot(path, c("ATE", "educ"))
 #' @export
-sensitivity <- function(fit, rho = NULL, level = 0.95) {
+sensitivity <- function(fit, rho = NULL, term = NULL, level = 0.95) {
   check_refittable(fit)
   check_level(level)
   path <- rho_path(fit, rho)
-  terms <- refit_terms(fit)
-  samples <- lapply(path$rho, function(value) {
-    with_changed_errors(fit, list(rho = path$at(value)))
-  })
+  read <- term_reader(fit, term %||% refit_terms(fit), level)
   summarise <- function(own) {
     if (own$status == "converged") {
-      c(
-        list(logLik = own$log_likelihood, term = terms),
-        term_estimates(own, terms, level)
-      )
+      c(list(logLik = own$log_likelihood), read(own))
     }
   }
-  rows <- refit_each(fit, samples, summarise, "Refitting")
-  structure(
-    sensitivity_table(path$rho, rows, terms),
-    class = c("selfselect_sensitivity", "data.frame"), level = level,
-    fitted_rho = if (!has_only_fixed_dependence(fit$layout)) path$fitted,
-    has_ratio = allows_lr_test(fit)
+  changes <- lapply(path$rho, \(value) list(rho = path$at(value)))
+  table <- sensitivity_table(path$rho, refit_each(fit, changes, summarise))
+  is_free <- length(level_positions(fit$layout)) == path$count
+  new_result(
+    table, "selfselect_sensitivity", level = level,
+    fitted_rho = if (is_free) path$fitted,
+    ratio = if (is_free && allows_lr_test(fit)) {
+      list(
+        top = max(fit$log_likelihood, table$logLik),
+        df = sum(
+          fit$layout$owner[
+            positions_of(fit$layout, "dependence")
+          ] %in% path$fixed
+        )
+      )
+    }
   )
 }
 
-# The values of `rho`; each outcome's parameter `at` one of them; and the
-# `fitted` rho of the one outcome that moves.
+# The values of `rho`; each outcome's parameter `at` one of them; the `count` of
+# outcomes, and those that are `fixed`; and the `fitted` rho, if only one moves.
 rho_path <- function(fit, rho) {
   outcomes <- outcome_names(fit$sample$equations)
   errors <- lapply(outcomes, errors_of, sample = fit$sample)
@@ -82,7 +88,8 @@ rho_path <- function(fit, rho) {
     parts[!moves], errors[!moves]
   )
   list(
-    rho = values,
+    rho = values, count = length(outcomes),
+    fixed = outcomes[moves | lengths(parts) > 0L],
     at = function(value) {
       parts[moves] <- lapply(errors[moves], parameter_at, rho = value)
       replace(parts, !moves, held)
@@ -123,7 +130,7 @@ parameter_at <- function(rho, errors) {
   if (isTRUE(copula$rotates)) theta else sign(rho) * theta
 }
 
-sensitivity_table <- function(rhos, rows, terms) {
+sensitivity_table <- function(rhos, rows) {
   is_error <- vapply(rows, inherits, NA, "error")
   if (all(is_error)) stop(rows[[1L]])
   has_failed <- is_error | lengths(rows) == 0L
@@ -170,8 +177,6 @@ crossings <- function(path, margin, sign) {
 }
 
 #' @rdname sensitivity
-#' @param term The terms to plot. By default, any treatment effects, or else up
-#'   to nine slopes.
 #' @export
 plot.selfselect_sensitivity <- function(x, term = NULL, ...) {
   check_unused()
@@ -211,14 +216,15 @@ main_terms <- function(terms) {
   Find(length, list(effects, utils::head(slopes, 9L), terms))
 }
 
-# Shades the values of rho whose likelihood is significantly below the best.
+# Shades the values of rho whose likelihood is significantly below the fit's.
 rejected_layer <- function(x) {
   path <- x[!duplicated(x$rho), ]
-  if (!isTRUE(attr(x, "has_ratio")) || nrow(path) < 10L) {
+  ratio <- attr(x, "ratio")
+  if (is.null(ratio) || nrow(path) < 10L) {
     return(NULL)
   }
   fine <- spline(path$rho, path$logLik, n = 801L)
-  runs <- rle(2 * (max(fine$y) - fine$y) > qchisq(attr(x, "level"), 1))
+  runs <- rle(2 * (ratio$top - fine$y) > qchisq(attr(x, "level"), ratio$df))
   ends <- cumsum(runs$lengths)[runs$values]
   if (length(ends) > 0L) {
     starts <- ends - runs$lengths[runs$values] + 1L

@@ -17,10 +17,12 @@
 #'   draw, `sim_1` and so on. In a model with one equation, each is a vector.
 #'   Otherwise it is a data frame of the responses, named as in the formulas.
 #' @examples
-#' fit <- selection(inlf ~ educ + age + kidslt6, lwage ~ educ, mroz, family =
-#' "t") draw <- simulate(fit, seed = 1)$sim_1 qqplot(draw$lwage, mroz$lwage)
+#' works <- inlf ~ educ + age + kidslt6
+#' fit <- selection(works, lwage ~ educ, mroz, family = "t")
+#' draw <- simulate(fit, seed = 1)$sim_1
+#' qqplot(draw$lwage, mroz$lwage)
 #'
-#' mroz[names(draw)] <- draw
+#' mroz[rownames(draw), names(draw)] <- draw
 #' update(fit, data = mroz)
 #' @export
 simulate.selfselect_fit <- function(object, nsim = 1, seed = NULL, ...) {
@@ -37,11 +39,17 @@ simulate.selfselect_fit <- function(object, nsim = 1, seed = NULL, ...) {
   }
   sample <- sample_of(object)
   draw <- sampler(object, fit_data(object))
+  rows <- on_used_rows(seq_len(sample$size), sample)
+  as_frame <- function(columns) {
+    structure(
+      lapply(columns, `[`, rows), class = "data.frame", row.names = names(rows)
+    )
+  }
   sims <- replicate(nsim, simplify = FALSE, {
-    responses <- used_rows_frame(draw(), sample)
+    responses <- as_frame(draw())
     if (length(responses) == 1L) responses[[1L]] else responses
   })
-  frame <- used_rows_frame(list(), sample)
+  frame <- as_frame(list())
   frame[paste0("sim_", seq_len(nsim))] <- sims
   frame
 }
@@ -172,7 +180,9 @@ as_observed <- function(y, equation) {
     return(y)
   }
   if (equation$family == "probit") {
-    return(type.convert(equation$levels, as.is = FALSE)[(y > 0) + 1L])
+    values <- type.convert(equation$levels, as.is = TRUE)
+    if (is.character(values)) values <- factor(values, values)
+    return(values[(y > 0) + 1L])
   }
   codes <- findInterval(y, equation$boundaries, all.inside = TRUE)
   levels <- levels(equation$observed)

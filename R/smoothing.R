@@ -18,7 +18,7 @@ check_bandwidth <- function(value, name, size = 1L) {
 # These models leave the error's variance free, so a sandwich is their own
 # covariance.
 with_robust_errors <- function(sample) {
-  if (sample$vcov == "model") sample$vcov <- "robust"
+  if (sample$vcov %in% c("model", "bhhh")) sample$vcov <- "robust"
   sample
 }
 

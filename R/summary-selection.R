@@ -26,7 +26,7 @@ summary_details.selfselect_selection <- function(fit) {
   list(
     heading = selection_heading(fit),
     sections = selection_sections(fit, r_squared, param$index$errTerms),
-    notes = c(fit$notes, exclusion_note(fit)),
+    notes = c(fit$notes, exclusion_note(fit), boundary_note(fit)),
     param = param, rSquared = r_squared,
     tobitType = fit$spec$type, method = fit$method, outcomeVar = fit$outcomeVar
   )
@@ -183,5 +183,11 @@ exclusion_note <- function(fit) {
       "equation is in the outcome equation too, so only the assumed %s",
       "identifies the model."
     ), if (has_constant_normal_errors(fit)) "normality" else "distribution")
+  }
+}
+
+boundary_note <- function(fit) {
+  if (fit$status == "boundary" && fit$spec$family == "normal") {
+    "A skewed outcome often leads to that boundary. Try its log, or a `family`."
   }
 }

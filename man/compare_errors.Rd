@@ -19,9 +19,10 @@ the fit's scale: \code{"normal"}, \code{"t"} and \code{"skewed"}; or \code{"logn
 \item{copula}{The copulas to try; by default all, with their rotations. The
 bivariate \code{"t"} is tried only for its own family.}
 
-\item{term}{The estimate to follow: a coefficient of the outcome, or \code{"ATE"},
-\code{"ATT"} or \code{"ATU"}. In a switching model a coefficient has its regime, as
-in \code{"educ (city = 1)"}. The default is the ATE, or else the first slope.}
+\item{term}{The estimates to follow: coefficients of the outcome, or \code{"ATE"},
+\code{"ATT"} or \code{"ATU"}. Or a function of a fit that returns a table of them,
+such as \verb{\\(fit) marginal_effects(fit, "expected")}. The default is the ATE,
+or else the first slope.}
 
 \item{level}{The confidence level.}
 
@@ -30,8 +31,8 @@ in \code{"educ (city = 1)"}. The default is the ATE, or else the first slope.}
 \item{...}{Unused.}
 }
 \value{
-A data frame with a row for each refit, the lowest AIC first:
-\code{family}, \code{copula}, \code{logLik}, \code{AIC}, \code{BIC}, Kendall's \code{tau}, \code{term},
+A data frame with a row for each refit and term, the lowest AIC
+first: \code{family}, \code{copula}, \code{logLik}, \code{AIC}, \code{BIC}, Kendall's \code{tau}, \code{term},
 \code{estimate}, \code{std.error}, \code{conf.low} and \code{conf.high}. \code{note} says if a fit
 is a limiting model, has several maxima, or failed. Those without an
 interior maximum come last. \code{plot()} returns a ggplot.
@@ -44,9 +45,10 @@ choice. See \link{selection-errors} for the models.
 \details{
 The refits keep the fit's rows, weights, clusters, and any \code{sigma} or \code{rho}.
 Each takes its own default maximum, except that the fit stands for its own
-errors. A bootstrap is not repeated, but its clusters are kept. The best of
-many fits was chosen on the same data, so report the range, and not only that
-one's interval.
+errors. Intervals are those of each refit, and so may come from its
+\link[=selfselect-inference]{profile likelihood}. A bootstrap is not repeated, but
+its clusters are kept. The best of many fits was chosen on the same data, so
+report the range, and not only that one's interval.
 }
 \examples{
 fit <- selection(inlf ~ educ + age + kidslt6, lwage ~ educ + exper, mroz)

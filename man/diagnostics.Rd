@@ -54,17 +54,19 @@ and so is one whose covariance is singular, as for the clusters' own dummies.
 \section{The errors}{
 
 Maximum likelihood is biased if the errors are not normal, or their variance
-is not constant. Both tests are of conditional moments (Newey 1985): bounded
-functions of the residual, less their means under the model. They allow for
-the estimated coefficients, and for weights, clusters and survey designs.
-\code{summary()} says what to fit if one rejects. A likelihood can mistake
-skewness for selection, so Heckman's model is tested at its two-step
-estimates.
+is not constant. Both tests allow for the estimated coefficients, and for
+weights, clusters and survey designs. \code{summary()} says what to fit if one
+rejects. Either fault can make the other's test reject.
 
-\strong{Normality} has a moment for skewness and one for the tails, in each
-outcome. \strong{Constant variance} has one for each of the outcome's slopes or,
-if there are more than ten, for each equation's fitted index. It is left out
-if \code{sigma} is a formula. Either fault can make the other's test reject.
+\strong{Normality} is about each outcome's skewness and tails. For a continuous
+outcome in \code{\link[=selection]{selection()}}, it is the likelihood ratio against
+\code{family = "skewed"}, rescaled if the errors are robust. Other models use
+conditional moments (Newey 1985): bounded functions of the residual, less
+their means under the model.
+
+\strong{Constant variance} has such a moment for each of the outcome's slopes or,
+if there are more than ten, for each equation's fitted index. It needs the
+normal copula, and is left out if \code{sigma} is a formula.
 }
 
 \examples{

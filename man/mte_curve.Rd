@@ -10,7 +10,8 @@ mte_curve(
   newdata = NULL,
   band = c("pointwise", "uniform"),
   level = 0.95,
-  support = NULL
+  support = NULL,
+  retransform = FALSE
 )
 }
 \arguments{
@@ -32,6 +33,9 @@ treated and the untreated overlap (the default for local IV); \code{"full"},
 from 0 to 1 (the default otherwise); or two numbers. Beyond the common
 support, a local IV curve is extrapolated at its end values, and the
 standard errors do not reflect that assumption.}
+
+\item{retransform}{Whether the effects are on \eqn{\exp(y)}, for a switching
+or treatment model of a log; see \link[=predict.selfselect_fit]{predict()}.}
 }
 \value{
 A data frame with the columns \code{u}, \code{estimate}, \code{std.error},

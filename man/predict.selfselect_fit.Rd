@@ -76,6 +76,7 @@ own predictions.
 
 As in sampleSelection, predictions without \code{newdata} are \code{NA} in the rows
 where the outcome is not observed; pass the data as \code{newdata} to get them.
+\code{"expected"} is for every row that has the regressors.
 \code{fitted()} is conditional on the row's choice for a two-step fit, and
 unconditional for maximum likelihood.
 }
@@ -88,9 +89,9 @@ unselected still count as 0, so this is mean spending or earnings. It serves
 selection models, panels by maximum likelihood, and truncated and censored
 regressions. Under t errors no such mean exists.
 
-The two-part model (\code{rho = 0}, with no \code{family} or \code{sigma}) needs no
-normality. It takes Duan's smearing factor, the mean of the exponentials of
-the residuals. Its errors are robust, and allow for that factor; after
+The two-part model (\code{rho = 0}, with the normal family and no \code{sigma}) needs
+no normality. It takes Duan's smearing factor, the mean of the exponentials
+of the residuals. Its errors are robust, and allow for that factor; after
 \code{\link[=bootstrap_fit]{bootstrap_fit()}} they keep its clusters, but not its replicates.
 }
 

@@ -31,7 +31,9 @@ normal at \code{skew = 0} and \code{tails = 1}, against which their p-values tes
 has heavier tails above 1.
 
 If the tails are no heavier than the normal's, \code{df} is infinite. The fit
-warns and returns that limiting model, with valid errors for the rest.
+warns and returns that limiting model, with valid errors for the rest. So it
+does if \code{skew} runs off. An outcome with a heap of equal values may have no
+maximum under either family, which is an error.
 
 The last three families need a positive outcome, which is given in levels.
 Their predictions and effects are in levels too, and their likelihoods
@@ -105,8 +107,7 @@ the rest by \code{\link[=AIC]{AIC()}}. For a formula, \code{predict(type = "scal
 works <- inlf ~ educ + exper + nwifeinc + age + kidslt6
 wage <- lwage ~ educ + exper
 summary(selection(works, wage, mroz, family = "t"))
-selection(works, wage ~ educ + exper, mroz, family = "gamma", copula =
-"frank")
+selection(works, wage ~ educ, mroz, family = "gamma", copula = "frank")
 
 varying <- selection(works, wage, mroz, sigma = ~exper)
 anova(update(varying, sigma = NULL), varying)

@@ -6,7 +6,7 @@
 \alias{plot.selfselect_sensitivity}
 \title{Sensitivity to the strength of selection}
 \usage{
-sensitivity(fit, rho = NULL, level = 0.95)
+sensitivity(fit, rho = NULL, term = NULL, level = 0.95)
 
 \method{summary}{selfselect_sensitivity}(object, ...)
 
@@ -19,20 +19,20 @@ sensitivity(fit, rho = NULL, level = 0.95)
 switching model gives them to both regimes. To move only one, give a list
 of two, with a number for the other, or \code{NULL} to estimate it.}
 
+\item{term}{The estimates to follow, as in \code{\link[=compare_errors]{compare_errors()}}. By default,
+the outcome's coefficients and any ATE, ATT and ATU; of which \code{plot()}
+shows the effects, or else up to nine slopes.}
+
 \item{level}{The confidence level.}
 
 \item{object, x}{The result of \code{sensitivity()}.}
 
 \item{...}{Unused.}
-
-\item{term}{The terms to plot. By default, any treatment effects, or else up
-to nine slopes.}
 }
 \value{
-A data frame with a row for each \code{rho} and \code{term}: the outcome's
-coefficients, and any ATE, ATT and ATU. It has \code{logLik}, \code{estimate},
-\code{std.error}, \code{conf.low} and \code{conf.high}. \code{summary()} returns the values of
-\code{rho} at which a conclusion changes, and \code{plot()} a ggplot.
+A data frame with a row for each \code{rho} and \code{term}. It has \code{logLik},
+\code{estimate}, \code{std.error}, \code{conf.low} and \code{conf.high}. \code{summary()} returns
+the values of \code{rho} at which a conclusion changes, and \code{plot()} a ggplot.
 }
 \description{
 Refits a model with \eqn{\rho} fixed at each of many values. That shows how
@@ -50,8 +50,8 @@ half of the range.
 
 In the plot, a dashed line marks each \eqn{\rho} at which an interval reaches
 0, so that the conclusion changes. A solid line marks the estimate of
-\eqn{\rho}. Shading covers the values that a likelihood-ratio test rejects,
-if the fit has model-based errors.
+\eqn{\rho}. Shading covers the values that a likelihood-ratio test against
+the fit rejects, if the fit has model-based errors.
 }
 \examples{
 fit <- treatReg(city ~ educ + unem + huswage, lwage ~ city + educ, mroz)

@@ -32,9 +32,11 @@ its regressors. A panel draws an effect for each person. A row with a
 frequency weight is drawn once.
 }
 \examples{
-fit <- selection(inlf ~ educ + age + kidslt6, lwage ~ educ, mroz, family =
-"t") draw <- simulate(fit, seed = 1)$sim_1 qqplot(draw$lwage, mroz$lwage)
+works <- inlf ~ educ + age + kidslt6
+fit <- selection(works, lwage ~ educ, mroz, family = "t")
+draw <- simulate(fit, seed = 1)$sim_1
+qqplot(draw$lwage, mroz$lwage)
 
-mroz[names(draw)] <- draw
+mroz[rownames(draw), names(draw)] <- draw
 update(fit, data = mroz)
 }

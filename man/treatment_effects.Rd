@@ -5,9 +5,9 @@
 \alias{prte}
 \title{Average and policy-relevant treatment effects}
 \usage{
-treatment_effects(fit, support = NULL, level = 0.95)
+treatment_effects(fit, support = NULL, level = 0.95, retransform = FALSE)
 
-prte(fit, newdata, support = NULL, level = 0.95)
+prte(fit, newdata, support = NULL, level = 0.95, retransform = FALSE)
 }
 \arguments{
 \item{fit}{A fit from \code{\link[=mte]{mte()}} or \code{\link[=treatReg]{treatReg()}}, or a switching model from
@@ -20,6 +20,9 @@ support, a local IV curve is extrapolated at its end values, and the
 standard errors do not reflect that assumption.}
 
 \item{level}{The confidence level.}
+
+\item{retransform}{Whether the effects are on \eqn{\exp(y)}, for a switching
+or treatment model of a log; see \link[=predict.selfselect_fit]{predict()}.}
 
 \item{newdata}{The data of the fit, row for row, with the instruments changed
 as the policy would change them.}

@@ -188,6 +188,8 @@ Controls as_controls(const Rcpp::List& controls, const Rcpp::List& request) {
   }
   given.sampling_weights =
       Rf_asLogical(optional(request, "sampling_weights")) == TRUE;
+  given.is_rerun = given.is_replicate ||
+                   Rf_asLogical(optional(controls, "is_rerun")) == TRUE;
   return given;
 }
 

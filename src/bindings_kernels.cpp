@@ -47,7 +47,8 @@ Rcpp::List cpp_run_kernel(int number, const Rcpp::NumericVector& point,
   kernel.evaluate({inputs.data(),
                    inputs.back(),
                    results.data(),
-                   {signs.at(0), signs.at(1), signs.at(2)}},
+                   {signs.at(0), signs.at(1), signs.at(2)},
+                   kernel.inputs},
                   simd::kRowMultiple);
   Vector gradient(kernel.inputs);
   Matrix hessian(kernel.inputs, kernel.inputs);

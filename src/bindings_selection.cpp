@@ -70,7 +70,6 @@ void add_details(const SelectionFit& fit, const Executor& executor,
             step.is_identified() ? step.untruncated_rho() : NAN));
   }
   result["steps"] = steps;
-  result["two_step_values"] = r::wrap(fit.two_step_values);
   r::add_modes(fit, executor, result);
 }
 

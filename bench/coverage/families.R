@@ -100,15 +100,21 @@ for (name in names(hard)) {
   varies <- name == "Varying variance"
   fit <- \(...) selection(choice, y ~ x, hard[[name]](), ...)
   test_study(name, fit, if (varies) "Constant variance" else "Normality")
-  remedies <- if (varies) {
-    list("`sigma = ~x`" = list(sigma = ~x))
-  } else {
-    list(
-      "skewed family" = list(family = "skewed"), "t family" = list(family = "t")
-    )
-  }
-  if (name != "t on 3 df") remedies$"t family" <- NULL
-  remedies <- c(list("normal ML" = list()), remedies)
+  skewed <- list(family = "skewed")
+  remedies <- c(
+    list("normal ML" = list(), "two steps" = list(method = "2step")),
+    if (varies) {
+      list("`sigma = ~x`" = list(sigma = ~x))
+    } else {
+      list(skewed = skewed)
+    },
+    if (name == "t on 3 df") {
+      list(
+        "skewed, with robust errors" = c(skewed, vcov = "robust"),
+        "skewed, with Frank's copula" = c(skewed, copula = "frank")
+      )
+    }
+  )
   for (remedy in names(remedies)) {
     study(paste0(name, ": slope by ", remedy), 1, function() {
       intervals(do.call(fit, remedies[[remedy]]))[5, ]

@@ -8,7 +8,8 @@ race_gjrm <- function(job, response, ours, copula = "N", margin = "N",
                       more = NULL) {
   outcome <- model_of(data, response)
   race(
-    job, nrow(data), \() do.call(selection, c(list(choice, outcome, data), ours)),
+    job, nrow(data),
+    \() rlang::inject(selection(choice, outcome, data, !!!ours)),
     "GJRM", function() {
       GJRM::gjrm(
         c(choice, outcome, more), data, copula = copula,
@@ -29,9 +30,10 @@ data <- simulate_economy(2000)
 stretch <- sqrt(5 / rchisq(2000, 5))
 mean <- predict(selection(choice, model_of(data, "y"), data), data)
 data$y <- ifelse(data$s == 1, mean + stretch * (data$y - mean), 0)
+outcome <- model_of(data, "y")
 race(
-  "Bivariate t", 2000, \() selection(choice, model_of(data, "y"), data, family = "t"),
-  "ssmodels", \() ssmodels::HeckmantS(choice, model_of(data, "y"), data, df = 5),
+  "Bivariate t", 2000, \() selection(choice, outcome, data, family = "t"),
+  "ssmodels", \() ssmodels::HeckmantS(choice, outcome, data, df = 5),
   \(fit) fit$coefficients[1:24], tolerance = 0.05
 )
 

@@ -16,6 +16,9 @@ constexpr double kPlateauVariance = 1e4;
 constexpr double kOffFloor = 0.025;  // As a gauge.
 // No climb can leave infinite degrees of freedom, so none starts above 100.
 constexpr double kOffInfinity = 0.1;
+// A skew beyond the second changes the density by under 1e-7, and is held.
+constexpr double kLargestStartingSkew = 3;
+constexpr double kEndlessSkew = 8;
 
 Ascent run_newton(const Likelihood& likelihood, Vector start, double tolerance,
                   int max_iterations, const std::vector<Index>& fixed,
@@ -23,11 +26,26 @@ Ascent run_newton(const Likelihood& likelihood, Vector start, double tolerance,
   for (const Index j : likelihood.degrees()) {
     start[j] = std::max(std::abs(start[j]), kOffInfinity);
   }
-  return maximise(
-      [&](const Vector& at) { return likelihood.evaluate(at, executor); },
-      start,
-      {tolerance * likelihood.unit(), max_iterations, fixed,
-       likelihood.dependence()});
+  for (const Index j : likelihood.skews()) {
+    start[j] =
+        std::clamp(start[j], -kLargestStartingSkew, kLargestStartingSkew);
+  }
+  NewtonOptions options{tolerance * likelihood.unit(), max_iterations, fixed,
+                        likelihood.dependence()};
+  const Objective objective = [&](const Vector& at) {
+    return likelihood.evaluate(at, executor);
+  };
+  Ascent ascent = maximise(objective, start, options);
+  for (const Index j : likelihood.skews()) {
+    if (!(std::abs(ascent.at[j]) > kEndlessSkew)) continue;
+    ascent.at[j] = std::copysign(2 * kEndlessSkew, ascent.at[j]);
+    options.fixed.push_back(j);
+  }
+  if (options.fixed == fixed) return ascent;
+  ascent = maximise(objective, ascent.at, options);
+  ascent.held.assign(options.fixed.begin() + length(fixed),
+                     options.fixed.end());
+  return ascent;
 }
 
 // A row with a huge regressor, such as 1e16, has nearly all the curvature even
@@ -130,7 +148,8 @@ Ascent climb(const Likelihood& likelihood, const Vector& start,
     ascent.iterations += spent;
     at = ascent.at;
   } while (hold_fallen(likelihood, at, still));
-  ascent.held.assign(still.begin() + length(fixed), still.end());
+  ascent.held.insert(ascent.held.end(), still.begin() + length(fixed),
+                     still.end());
   if (fixed.empty() && has_flattened(likelihood, ascent)) {
     ascent.status = Status::kBoundary;
   }

@@ -17,6 +17,9 @@ Likelihood::Likelihood(std::vector<Input> inputs, std::vector<Block> blocks,
     const Index first = first_parameters_.back();
     first_parameters_.push_back(first + length(input.design));
     if (input.link.is_inverse_square()) degrees_.push_back(first);
+    if (input.role == Role::kShape &&
+        input.link.name() == Link::Name::kIdentity)
+      skews_.push_back(first);
     if (input.role != Role::kDependence) continue;
     for (Index j = first; j < first_parameters_.back(); ++j) {
       dependence_.push_back({j, input.link, input.is_scalar()});

@@ -69,6 +69,8 @@ class Likelihood {
   const std::vector<Linked>& levels() const { return levels_; }
   // Degrees of freedom, whose index is always level at 0.
   const std::vector<Index>& degrees() const { return degrees_; }
+  // Shapes that reach a limiting model as they run off either way.
+  const std::vector<Index>& skews() const { return skews_; }
   Index largest_block() const;
   // What one row counts for: the scale of the log likelihood's sampling noise.
   double unit() const { return unit_; }
@@ -151,7 +153,7 @@ class Likelihood {
   std::vector<Block> blocks_;
   std::vector<Index> first_parameters_;  // Of each input, then the total.
   std::vector<Linked> dependence_, levels_;
-  std::vector<Index> degrees_;
+  std::vector<Index> degrees_, skews_;
   std::vector<Layout> layouts_;
   Workload work_;  // The first sums are the blocks' values.
   Index chain_cost_ = 0;

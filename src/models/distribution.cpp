@@ -8,9 +8,10 @@ Distribution Distribution::named(const std::string& family) {
   if (family == "lognormal") return {"normal", true};
   if (family == "t")
     return {family, false, {{"df", Link(Name::kInverseSquare), 0.35}}};
-  if (family == "skewed") {
-    return {
-        family, false, {{"skew", Link(), 0}, {"tails", Link(Name::kLog), 0}}};
+  if (family == "skewed" || family == "log_skewed") {
+    return {"skewed",
+            family != "skewed",
+            {{"skew", Link(), 0}, {"tails", Link(Name::kLog), 0}}};
   }
   return {family, true};
 }

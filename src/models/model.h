@@ -69,6 +69,8 @@ struct Controls {
   bool is_replicate = false;
   Tracing tracing = Tracing::kNever;
   bool sampling_weights = false;
+  // A climb from a known maximum needs no other start, and no two-step's check.
+  bool is_rerun = false;
 };
 
 // bread * meat * bread'. The meat is well conditioned, whatever the units.

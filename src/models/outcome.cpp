@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "numerics/failure.h"
+
 namespace selfselect {
 namespace {
 
@@ -217,8 +219,11 @@ Ascent OutcomeModel::margin_top(Vector start, const Sample& sample,
         {alone_->response},
         sample.rows_in(equation_.regimes)}},
       executor.simd);
-  return climb_to_estimates(margin, approach(margin, start, executor),
-                            executor);
+  Ascent top =
+      climb_to_estimates(margin, approach(margin, start, executor), executor);
+  if (!top.converged() && !shapes_.empty())
+    throw Failure{"no_margin", equation_.number};
+  return top;
 }
 
 Vector OutcomeModel::from_two_step(const SecondStep& step) const {

@@ -63,13 +63,7 @@ SelectionFit fit_selection(const Selection& model, const Sample& sample,
   auto [outcomes, jacobian, choice, steps] =
       Steps(model, sample, is_own ? controls : Controls{}, executor);
   SelectionMl fit;
-  Vector two_step;
   if (model.is_ml) {
-    if (are_identified(steps)) {
-      two_step =
-          in_reported_terms(two_step_coefficients(choice, steps), choice, steps)
-              .coefficients;
-    }
     fit = fit_selection_ml(choice, outcomes, steps, sample, model.search,
                            controls, executor);
     fit.estimate.log_likelihood += jacobian;
@@ -79,7 +73,7 @@ SelectionFit fit_selection(const Selection& model, const Sample& sample,
     fit.estimate = in_reported_terms(two_step_estimate(choice, steps, sample),
                                      choice, steps);
   }
-  return {std::move(fit), std::move(steps), std::move(two_step)};
+  return {std::move(fit), std::move(steps)};
 }
 
 std::vector<Profile> selection_profiles(const Selection& model,

@@ -20,7 +20,6 @@ struct Selection {
 // A two-step fit has no modes, and a discrete outcome no steps.
 struct SelectionFit : SelectionMl {
   std::vector<SecondStep> steps;
-  Vector two_step_values;  // Beside a likelihood's, if they are identified.
 };
 
 ParameterTable selection_parameters(const Selection& model,

@@ -115,14 +115,14 @@ SelectionMl fit_selection_ml(const ChoiceFit& choice,
         return own.distribution.is_normal();
       });
   Vector errors;  // Of the two-step's lambdas; empty if they are no guide.
-  if (has_two_step && model.is_normal() && !controls.is_replicate) {
+  if (has_two_step && model.is_normal() && !controls.is_rerun) {
     errors = lambda_errors(choice, steps, sample, executor);
   }
   SelectionMl fit;
   fit.is_exhaustive = model.is_concave();
   Vector guess;
   Maxima maxima;
-  if (!controls.is_replicate) {
+  if (!controls.is_rerun) {
     const Ascent origin = model.independent(executor);
     fit.independent_log_likelihood = origin.top.value;
     guess = has_two_step ? model.two_step_point(steps) : origin.at;

@@ -1,76 +1,181 @@
-// Bivariate normal probabilities that keep their relative accuracy in the
-// tails, at any correlation.
+// The bivariate normal distribution function P(a, b; rho), to about 2e-16.
 //
-// With c = cosh(theta), s = sinh(theta) and rho = s / c >= 0,
-//   P(v > -z, lower < u < upper) = integral of phi(u) Phi(c z + s u) du.
-// Split the range where t = c z + s u is 0. Below, Phi(t) = phi(t) R(-t), and
-// above it is 1 - phi(t) R(t), where R is Mills's slowly varying ratio. Then
-// phi(u) phi(t) = phi(z) phi(x) for x = c u + s z, so each part is a smooth
-// function against a normal density, and the one subtraction loses at most a
-// bit.
+// Its derivative in rho is the density. For |rho| up to 0.925, that is
+// integrated from 0, over asin(rho), by as few nodes as Genz (2004) finds
+// enough. Beyond, it is integrated from 1, over x = sqrt(1 - rho^2):
+//   P = Phi(min(a, b)) - the integral of exp(-(a - b)^2 / (2 x^2)) g / (2 pi),
+// where g = exp(-a b / (1 + rho)) / rho. Each term of g's series in x^2 has an
+// exact integral.
 #pragma once
 
-#include "simd/normal.h"
+#include "simd/bivariate_tails.h"
+#include "simd/jet_functions.h"
 
 namespace selfselect::simd::SELFSELECT_PATH {
 
-// The integral of phi(x) R(|t0 + rho x|) from a to b.
-inline Scaled mills_integral(Pack a, Pack b, Pack t0, double rho) {
-  // The positive half of the 32-point Gauss-Legendre rule.
-  constexpr double kNodes[] = {
-      0.9972638618494816,  0.9856115115452684,  0.9647622555875064,
-      0.9349060759377397,  0.8963211557660521,  0.84936761373257,
-      0.7944837959679424,  0.7321821187402897,  0.6630442669302152,
-      0.5877157572407623,  0.5068999089322294,  0.42135127613063533,
-      0.33186860228212767, 0.23928736225213706, 0.1444719615827965,
-      0.04830766568773832};
-  constexpr double kWeights[] = {
-      0.007018610009470096, 0.01627439473090567, 0.02539206530926206,
-      0.03427386291302143,  0.04283589802222668, 0.050998059262376175,
-      0.058684093478535544, 0.06582222277636185, 0.0723457941088485,
-      0.07819389578707031,  0.08331192422694675, 0.08765209300440381,
-      0.09117387869576389,  0.09384439908080457, 0.09563872007927486,
-      0.0965400885147278};
-  const Pack peak = at_most(at_least(Pack{}, a), b);
-  const Pack reach = 48 / (abs(peak) + 6);  // The density falls by e^30.
-  const Pack from = at_least(a - peak, -reach);
-  const Pack half = 0.5 * (at_most(b - peak, reach) - from);
-  const Pack t_peak = t0 + rho * peak;
-  Pack sum = {};
-  for (int k = 0; k < 16; ++k) {
-    SELFSELECT_UNROLL
-    for (int side = -1; side <= 1; side += 2) {
-      const Pack d = from + half * (1 + side * kNodes[k]);
-      sum += kWeights[k] * exp(-d * (0.5 * d + peak)) *
-             tail_over_density(abs(t_peak + rho * d));
+constexpr double kInverse2Pi = 0.15915494309189535;
+
+class Bivariate {
+ public:
+  // Below this, a probability has lost the relative accuracy 1e-11.
+  static constexpr double kLeastAccurate = 3e-5;
+  const double c, s;  // cosh and sinh of atanh(rho).
+
+  explicit Bivariate(double atanh_rho)
+      : c(std::cosh(atanh_rho)), s(std::sinh(atanh_rho)) {
+    const double rho = std::abs(s / c);
+    if (rho < 0.3) {
+      set_nodes(kLegendre6);
+    } else if (rho < 0.75) {
+      set_nodes(kLegendre12);
+    } else if (rho < 0.925) {
+      set_nodes(kLegendre20);
+    } else {
+      set_series();
     }
   }
-  return {-0.5 * peak * peak - kLogRoot2Pi, half * sum};
-}
 
-// The limits must be finite, and s at least 0.
-inline Pack log_selected_mass(Pack z, Pack lower, Pack upper, double c,
-                              double s) {
-  const double rho = std::max(s / c, 1e-100);
-  const Pack knee = at_most(at_least(-z / rho, lower), upper);
-  const Pack x_knee = c * knee + s * z;
-  Scaled parts[] = {mills_integral(c * lower + s * z, x_knee, z / c, rho),
-                    mills_integral(x_knee, c * upper + s * z, z / c, rho),
-                    normal_mass(knee, upper)};
-  const Pack log_density = -0.5 * z * z - (kLogRoot2Pi + std::log(c));
-  parts[0].log_scale += log_density;
-  parts[1].log_scale += log_density;
-  Pack top = all(-1e300);
-  for (Scaled& part : parts) {
-    part.log_scale = part.factor == 0 ? all(-1e300) : part.log_scale;
-    top = at_least(part.log_scale, top);
+  // P(a, b; q rho), where q is 1 or -1, given Phi(a) and Phi(b).
+  Pack probability(Pack a, Pack b, Pack q, Pack cdf_a, Pack cdf_b) const {
+    if (is_series_) {
+      const Pack sign = s < 0 ? -q : q;
+      const Pack rest = from_one(a, sign * b);
+      return sign > 0 ? at_most(cdf_a, cdf_b) - rest
+                      : at_least(cdf_a + cdf_b - 1, Pack{}) + rest;
+    }
+    const Pack product = q * a * b, squares = 0.5 * (a * a + b * b);
+    Pack sum = {};
+    for (int k = 0; k < count_; ++k) {
+      const auto& [sine, stretch, weight] = terms_[k];
+      sum += weight * exp(stretch * (sine * product - squares));
+    }
+    return cdf_a * cdf_b + q * sum;
   }
-  parts[1].factor = -parts[1].factor;
-  Pack total = {};
-  for (const Scaled& part : parts) {
-    total += part.factor * exp(part.log_scale - top);
+
+  // log P(v > -z, lower < u < upper), where v and u have the correlation rho.
+  // The limits must be finite.
+  Pack log_mass(Pack z, Pack lower, Pack upper,
+                double least = kLeastAccurate) const {
+    const Pack cdf = normal_cdf(z).value;
+    const Pack mass =
+        probability(z, upper, all(-1), cdf, normal_cdf(upper).value) -
+        probability(z, lower, all(-1), cdf, normal_cdf(lower).value);
+    const auto is_small = !(mass >= least);
+    if (!any(is_small)) return log(mass);
+    return is_small ? log_tail_mass(z, lower, upper, all(1)) : log(mass);
   }
-  return log_of({top, total});
-}
+
+  // log P(a, b; q rho) as a jet in a, b and atanh(rho). It is only
+  // absolutely accurate down to `least`.
+  SELFSELECT_INLINE Jet<7, 63> log_cdf(Pack a, Pack b, Pack q,
+                                       double least = kLeastAccurate) const {
+    a = at_most(a, all(kCertain));
+    b = at_most(b, all(kCertain));
+    const Pack x = c * b - s * q * a, y = c * a - s * q * b;
+    const auto [value, by_a, by_b, density] = slopes(a, b, q, x, y, least);
+    const Pack rho = (s / c) * q, by_index = q * density / (c * c);
+    Jet<7, 63> jet(value);
+    const Pack first[] = {by_a, by_b, by_index};
+    const Pack second[] = {
+        -a * by_a - rho * density, density,
+        -b * by_b - rho * density, -c * y * by_index,
+        -c * x * by_index,         q * (x * y - rho) * by_index};
+    SELFSELECT_UNROLL
+    for (int pair = 0; pair < 6; ++pair) {
+      const int k = pair < 1 ? 0 : pair < 3 ? 1 : 2;
+      jet.first[k] = first[k];
+      jet.second[pair] =
+          second[pair] - first[k] * first[pair - k * (k + 1) / 2];
+    }
+    return jet;
+  }
+
+ private:
+  static constexpr double kCertain = 1e8;  // Any further would overflow.
+  static constexpr int kMostTerms = 20;
+
+  // log P, and the derivatives of P in a, in b and in rho, each over P.
+  struct Slopes {
+    Pack value, by_a, by_b, density;
+  };
+
+  Slopes slopes(Pack a, Pack b, Pack q, Pack x, Pack y, double least) const {
+    const Sloped first = normal_cdf(a), second = normal_cdf(b);
+    const Pack p =
+        at_least(probability(a, b, q, first.value, second.value), all(1e-300));
+    if (!any(p < least)) {
+      const Sloped given = normal_cdf(x);
+      const Pack inverse = 1 / p, edge = first.slope * inverse;
+      return {log(p) + 0 * p, edge * given.value,
+              second.slope * inverse * normal_cdf(y).value,
+              c * edge * given.slope};
+    }
+    const Pack value =
+        p < least ? log_tail_mass(a, all(-kCertain), b, -q) : log(p) + 0 * p;
+    const LogCdf given = log_normal_cdf(x);
+    const Pack by_a = density_over(a, value - given.value);
+    return {value, by_a, density_over(b, value - log_normal_cdf(y).value),
+            c * by_a * given.mills_ratio};
+  }
+
+  // As log_mass(), for the correlation q rho, and however small it is.
+  Pack log_tail_mass(Pack z, Pack lower, Pack upper, Pack q) const {
+    const auto is_turned = s * q < 0;
+    return log_selected_mass(z, is_turned ? -upper : lower,
+                             is_turned ? -lower : upper, c, std::abs(s));
+  }
+
+  template <int Half>
+  void set_nodes(const Node (&rule)[Half]) {
+    const double half = 0.5 * std::atan(s);
+    const double middle = std::sin(half), across = std::cos(half);
+    for (const auto& [place, weight] : rule) {
+      const double along = middle * std::cos(half * place);
+      const double off = across * std::sin(half * place);
+      for (const double sine : {along - off, along + off}) {
+        terms_[count_++] = {sine, 1 / (1 - sine * sine),
+                            kInverse2Pi * half * weight};
+      }
+    }
+  }
+
+  // The series of log g, where 1 / (1 + rho) has Catalan's numbers over 4^k.
+  void set_series() {
+    is_series_ = true;
+    double power = 1, catalan = 0.5;
+    for (int k = 1; power > 1e-15 && k < kMostTerms; ++k) {
+      power /= c * c;
+      catalan *= (2 * k - 1.0) / (2 * k + 2);
+      terms_[count_++] = {0.5 * power, k * catalan * power, 1 / (2 * k + 1.0)};
+    }
+  }
+
+  Pack from_one(Pack a, Pack b) const {
+    a = at_most(at_least(a, all(-10)), all(10));
+    b = at_most(at_least(b, all(-10)), all(10));
+    const Pack t = at_most(c * abs(a - b), all(40)), product = a * b;
+    Pack logs[kMostTerms], series[kMostTerms + 1] = {all(1)};
+    Pack moment = 1 - t * tail_over_density(t), sum = moment;
+    for (int n = 0; n < count_; ++n) {
+      const auto& [constant, slope, share] = terms_[n];
+      logs[n] = constant - slope * product;
+      Pack term = {};
+      for (int k = n; k >= 0; --k) term += logs[k] * series[n - k];
+      series[n + 1] = term * (1.0 / (n + 1));
+      moment = share * (1 - t * t * moment);
+      sum += series[n + 1] * moment;
+    }
+    return (kInverse2Pi / c) * sum * exp(-0.5 * (t * t + product));
+  }
+
+  // For a node: its sine, 1 / cosine^2 and weight. For a term k of the series:
+  // k times its constant and its slope in -a b, and 1 / (2 k + 1).
+  struct Term {
+    double first, second, third;
+  };
+  Term terms_[kMostTerms];
+  int count_ = 0;
+  bool is_series_ = false;
+};
 
 }  // namespace selfselect::simd::SELFSELECT_PATH

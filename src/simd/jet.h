@@ -31,6 +31,7 @@ constexpr unsigned pairs(unsigned a, unsigned b) {
 
 template <unsigned First, unsigned Second>
 struct Jet {
+  static constexpr unsigned kFirst = First;
   Pack value;
   Pack first[kJetInputs];
   Pack second[kJetPairs];  // The lower triangle, row by row.
@@ -139,6 +140,22 @@ SELFSELECT_INLINE auto compose(const Jet2& f, const Jet<F, S>& a,
   return result;
 }
 
+// f(a, b, c), from f at their values.
+template <class A, class B, class C>
+SELFSELECT_INLINE auto compose(const Jet<7, 63>& f, const A& a, const B& b,
+                               const C& c) {
+  Jet2 two(f.value);
+  two.add(all(1), f);
+  auto result = compose(two, a, b) +
+                compose(Taylor{Pack{}, f.first[2], f.second[5]}, c) +
+                Jet<0, pairs(A::kFirst | B::kFirst, C::kFirst)>(-Pack{});
+  result.add_outer(f.second[3], a, c);
+  result.add_outer(f.second[3], c, a);
+  result.add_outer(f.second[4], b, c);
+  result.add_outer(f.second[4], c, b);
+  return result;
+}
+
 // In each row, `a` where the mask is set and otherwise `b`.
 template <class Mask>
 SELFSELECT_INLINE Jet2 select(const Mask& mask, const Jet2& a, Jet2 b) {
@@ -199,5 +216,37 @@ template <class Left, unsigned F, unsigned S>
 SELFSELECT_INLINE auto operator-(const Left& a, const Jet<F, S>& b) {
   return a + -b;
 }
+
+// A function of all four inputs.
+using Jet4 = Jet<15, 1023>;
+
+// The kernel of a formula in its inputs and any one datum: `Formula::of()`.
+template <class Formula, int Inputs, int Data = 0, int Indexes = Inputs>
+struct FormulaKernel {
+  static constexpr int kInputs = Inputs;
+  static constexpr int kIndexes = Indexes;
+  static constexpr int kData = Data;
+  const double* const* const scalars;
+
+  explicit FormulaKernel(const KernelTile& tile) : scalars(tile.inputs) {}
+
+  SELFSELECT_INLINE RowTerms<Inputs> operator()(const Pack* index,
+                                                const Pack* data) const {
+    return terms(index, data, std::make_integer_sequence<int, Inputs>());
+  }
+
+  template <int... K>
+  SELFSELECT_INLINE RowTerms<Inputs> terms(
+      const Pack* index, [[maybe_unused]] const Pack* data,
+      std::integer_sequence<int, K...> /*inputs*/) const {
+    const Pack values[] = {
+        (K < Indexes ? index[K % Indexes] : all(*scalars[K]))...};
+    if constexpr (Data == 0) {
+      return terms_of<Inputs>(Formula::of(input<K>(values[K])...));
+    } else {
+      return terms_of<Inputs>(Formula::of(input<K>(values[K])..., data[0]));
+    }
+  }
+};
 
 }  // namespace selfselect::simd::SELFSELECT_PATH

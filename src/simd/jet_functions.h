@@ -50,21 +50,45 @@ SELFSELECT_INLINE auto asinh(const Jet<F, S>& x) {
                  x);
 }
 
-// log(Gamma(x)) for x > 0, by Stirling's series at x + 10.
+// log(1 + x) / x for x >= 0, by its series where the derivatives cancel.
 template <unsigned F, unsigned S>
-SELFSELECT_INLINE auto log_gamma(const Jet<F, S>& x) {
+SELFSELECT_INLINE auto log1p_ratio(const Jet<F, S>& x) {
+  constexpr double kSlope[] = {-1.0 / 2, 2.0 / 3,  -3.0 / 4,
+                               4.0 / 5,  -5.0 / 6, 6.0 / 7};
+  constexpr double kCurvature[] = {2.0 / 3,   -3.0 / 2, 12.0 / 5,
+                                   -10.0 / 3, 30.0 / 7, -21.0 / 4};
+  const Pack safe = at_least(x.value, all(1e-100));
+  const Pack over = 1 / safe, rest = 1 / (1 + safe);
+  const Pack value = log(1 + safe, safe) * over;
+  const Pack slope = (rest - value) * over;
+  const auto is_small = safe < 0.005;
+  return compose(Taylor{value, is_small ? polynomial(safe, kSlope) : slope,
+                        is_small ? polynomial(safe, kCurvature)
+                                 : -(rest * rest + 2 * slope) * over},
+                 x);
+}
+
+// Stirling's series for log(Gamma(x)), in 1 / x. It serves from x = 10.
+template <unsigned F, unsigned S>
+SELFSELECT_INLINE auto stirling_series(const Jet<F, S>& inverse) {
   constexpr double kStirling[] = {1.0 / 156,   -691.0 / 360360, 1.0 / 1188,
                                   -1.0 / 1680, 1.0 / 1260,      -1.0 / 360,
                                   1.0 / 12};
-  const auto own = input<0>(x.value);
-  const auto shifted = 10.0 + own;
-  const auto inverse = reciprocal(shifted);
-  Jet<1, 1> series(Pack{}), rising(all(1));
+  Jet<F, S | pairs(F, F)> series(Pack{});
   for (const double term : kStirling)
     series = term + series * inverse * inverse;
+  return series * inverse;
+}
+
+// log(Gamma(x)) for x > 0, by that series at x + 10.
+template <unsigned F, unsigned S>
+SELFSELECT_INLINE auto log_gamma(const Jet<F, S>& x) {
+  const auto own = input<0>(x.value);
+  const auto shifted = 10.0 + own;
+  Jet<1, 1> rising(all(1));
   for (int k = 0; k < 10; ++k) rising = rising * (static_cast<double>(k) + own);
   const auto f = kLogRoot2Pi + (9.5 + own) * log(shifted) - shifted +
-                 series * inverse - log(rising);
+                 stirling_series(reciprocal(shifted)) - log(rising);
   return compose(Taylor{f.value, f.first[0], f.second[0]}, x);
 }
 
@@ -161,6 +185,20 @@ SELFSELECT_INLINE auto log_expm1_exp(const Jet<F, S>& x) {
 template <unsigned F, unsigned S>
 SELFSELECT_INLINE auto log_neg_log_normal_cdf(const Jet<F, S>& x) {
   return log_softplus(-normal_log_odds(x));
+}
+
+// log(1 - exp(x)), which is NaN unless x < 0.
+template <unsigned F, unsigned S>
+SELFSELECT_INLINE auto log_complement(const Jet<F, S>& x) {
+  const Pack rest = -expm1(at_most(x.value, all(1)));
+  const Pack odds = exp(at_most(x.value, all(1))) / rest;
+  return compose(Taylor{rest > 0 ? log(rest, -odds * rest) : all(NAN), -odds,
+                        -odds * (1 + odds)},
+                 x);
+}
+
+SELFSELECT_INLINE Pack log_factorial(Pack count) {
+  return log_gamma(Jet<0, 0>(count + 1)).value;
 }
 
 // log(exp(a) + exp(b))

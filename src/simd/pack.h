@@ -38,6 +38,11 @@ SELFSELECT_INLINE double sum_lanes(Pack x) {
   return pairs[0][0] + pairs[0][1];
 }
 
+template <class Mask>
+SELFSELECT_INLINE bool any(const Mask& mask) {
+  return sum_lanes(mask ? all(1) : Pack{}) != 0;
+}
+
 // Horner's rule on the even and odd terms apart, which halves its latency.
 template <int N>
 SELFSELECT_INLINE Pack polynomial(Pack x, const double (&coefficients)[N]) {

@@ -2,14 +2,19 @@
 #pragma once
 
 #include "simd/choices/binary.h"
+#include "simd/choices/multinomial.h"
+#include "simd/choices/ordered.h"
 #include "simd/choices/student.h"
+#include "simd/choices/two_rules.h"
 #include "simd/copulas/clayton.h"
 #include "simd/copulas/frank.h"
 #include "simd/copulas/gumbel.h"
 #include "simd/copulas/joe.h"
 #include "simd/copulas/normal.h"
 #include "simd/margins/gamma.h"
+#include "simd/margins/negbin.h"
 #include "simd/margins/normal.h"
+#include "simd/margins/poisson.h"
 #include "simd/margins/skewed.h"
 #include "simd/margins/student.h"
 #include "simd/margins/weibull.h"
@@ -30,6 +35,25 @@ struct Registry<std::integer_sequence<int, Copulas...>> {
       kernel_of<StudentChoice<0>>(Part::kChoice, "t", 1500),
       kernel_of<StudentChoice<1>>(Part::kChoice, "t_given", 1500),
       kernel_of<StudentIndex>(Part::kStage, "t_index", 300),
+      {Part::kChoice, "multinomial", 2, kMostInputs, 1, 300,
+       LinkName::kIdentity, evaluate_multinomial},
+      kernel_of<FormulaKernel<Difference, 2>>(Part::kStage, "difference", 10),
+      kernel_of<FormulaKernel<LevelMass, 4>>(Part::kStage, "level", 200),
+      kernel_of<FormulaKernel<OtherLevel, 1>>(Part::kStage, "other_level", 300),
+      kernel_of<FormulaKernel<LeeRatio, 1>>(Part::kStage, "lee_ratio", 800),
+      kernel_of<FormulaKernel<IndexGiven, 3>>(Part::kStage, "index_given", 80),
+      kernel_of<FormulaKernel<RulesCorrelation, 3>>(Part::kStage,
+                                                    "rules_correlation", 500),
+      kernel_of<FormulaKernel<ScoreBefore, 2, 1>>(Part::kStage, "score_before",
+                                                  1200),
+      kernel_of<NegbinMean>(Part::kStage, "negbin_mean", 100000),
+      kernel_of<FormulaKernel<Poisson, 1, 1>>(Part::kDensity, "plain_poisson",
+                                              200),
+      kernel_of<PoissonLognormal<false>>(Part::kDensity, "poisson", 2000),
+      kernel_of<FormulaKernel<OfCount<&NegativeBinomial::log_mass>, 2, 1, 1>>(
+          Part::kDensity, "negbin", 600),
+      kernel_of<FormulaKernel<OfCount<&NegativeBinomial::score>, 2, 1, 1>>(
+          Part::kScore, "negbin", 5000),
       margin_kernel<NormalMargin, Part::kDensity>(50),
       margin_kernel<NormalMargin, Part::kScore>(50),
       margin_kernel<StudentMargin<Student>, Part::kDensity>(200),
@@ -45,8 +69,10 @@ struct Registry<std::integer_sequence<int, Copulas...>> {
       kernel_of<Interval>(Part::kTuned, "interval", 700),
       kernel_of<Truncated>(Part::kTuned, "truncated", 700),
       kernel_of<SelectedNormal>(Part::kTuned, "heckman", 200),
-      kernel_of<SelectedInterval>(Part::kTuned, "selected_interval", 4000),
-      kernel_of<SelectedBinary>(Part::kTuned, "selected_binary", 4000),
+      kernel_of<SelectedInterval>(Part::kTuned, "selected_interval", 1500),
+      kernel_of<SelectedBetween>(Part::kTuned, "selected_between", 1500),
+      kernel_of<PoissonLognormal<true>>(Part::kTuned, "selected_poisson", 5000),
+      kernel_of<SelectedBinary>(Part::kTuned, "selected_binary", 700),
       copula_kernel<Copulas>()...};
 };
 

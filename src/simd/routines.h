@@ -76,18 +76,23 @@ constexpr int first_line(int k) { return (k + 1) * (k + 2) / 2; }
 constexpr int second_line(int k, int l) { return first_line(k) + l + 1; }
 constexpr int result_lines(int inputs) { return first_line(inputs); }
 
+constexpr int kMostInputs = 24;
+
 struct KernelTile {
   const double* const* inputs;  // And then the data.
   const double* weight;
   Line* results;
   double signs[3] = {1, 1, 1};  // Each kernel says what they turn.
+  int count = 0;  // Of the inputs, for a kernel that takes any number.
 };
 
 struct Kernel {
   Part part;
   const char* name;  // Null for a place in the list that is free.
   int inputs;
-  int indexes;  // The first inputs. Of the others, only one value is read.
+  // The first inputs; of the others, only one value is read. If this exceeds
+  // `inputs`, the kernel takes any number up to it.
+  int indexes;
   int data;
   int cost;       // In multiplications, for each row.
   LinkName link;  // Of a copula's parameter.

@@ -12,24 +12,6 @@
 
 namespace selfselect::simd::SELFSELECT_PATH {
 
-// log(1 + x) / x for x >= 0, by its series where the derivatives cancel.
-template <unsigned F, unsigned S>
-SELFSELECT_INLINE auto log1p_ratio(const Jet<F, S>& x) {
-  constexpr double kSlope[] = {-1.0 / 2, 2.0 / 3,  -3.0 / 4,
-                               4.0 / 5,  -5.0 / 6, 6.0 / 7};
-  constexpr double kCurvature[] = {2.0 / 3,   -3.0 / 2, 12.0 / 5,
-                                   -10.0 / 3, 30.0 / 7, -21.0 / 4};
-  const Pack safe = at_least(x.value, all(1e-100));
-  const Pack over = 1 / safe, rest = 1 / (1 + safe);
-  const Pack value = log(1 + safe, safe) * over;
-  const Pack slope = (rest - value) * over;
-  const auto is_small = safe < 0.005;
-  return compose(Taylor{value, is_small ? polynomial(safe, kSlope) : slope,
-                        is_small ? polynomial(safe, kCurvature)
-                                 : -(rest * rest + 2 * slope) * over},
-                 x);
-}
-
 class Student {
  public:
   explicit Student(double tau)
@@ -97,7 +79,7 @@ class StudentCdf : public Student {
     const auto is_far = tau_.value * t * t > 1;
     if (is_wide_) return by_series(t);
     const Jet2 near = by_expansion(is_far ? Pack{} : t);
-    if (sum_lanes(is_far ? all(1) : Pack{}) == 0) return near;
+    if (!any(is_far)) return near;
     return select(is_far, by_series(t), near);
   }
 

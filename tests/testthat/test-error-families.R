@@ -297,3 +297,31 @@ test_that("families are refused where they cannot be honoured", {
     outcome = findInterval(y, 0:1) + 1 ~ x
   )
 })
+
+test_that("a heap is named, and an endless skew is a limiting model", {
+  d <- draw_selected(1)
+  expect_failure_of(
+    selection(s ~ x + z, pmax(y, 1.5) ~ 1, d, family = "skewed"), "no_maximum",
+    "1.5 in"
+  )
+  d$y <- d$x + withr::with_seed(7, rexp(500))
+  expect_warning(
+    fit <- selection(s ~ x + z, y ~ x, d, family = "skewed", rho = 0),
+    "`skew` is endless"
+  )
+  expect_identical(names(which(is.na(stdEr(fit)))), c("skew", "rho"))
+  expect_lt(abs(coef(fit)[[5]] - 1), 3 * stdEr(fit)[[5]])
+})
+
+test_that("a t without a mean says so, and keeps its coefficients", {
+  d <- transform(
+    draw_switching(1), y = x + s + withr::with_seed(7, rt(500, 0.6))
+  )
+  expect_warning(
+    fit <- treatReg(s ~ x + z, y ~ x + s, d, family = "t"),
+    class = "selfselect_warning_no_mean"
+  )
+  expect_failure_of(treatment_effects(fit), "no_mean")
+  path <- sensitivity(fit, 0)
+  expect_identical(is.na(path$estimate), path$term %in% c("ATE", "ATT", "ATU"))
+})

@@ -34,7 +34,8 @@ test_that("the statistics are those of a plain stacked sandwich", {
   covariance <- crossprod(influence) * 500 / 499
   wald <- \(k) c(sums[k] %*% solve(covariance[k, k], sums[k]))
   expect_equal(
-    error_rows(fit)$statistic, c(wald(1:2), wald(3)), tolerance = 1e-4
+    vapply(unname(moment_tests(fit)[1:2]), `[[`, 1, 1), c(wald(1:2), wald(3)),
+    tolerance = 1e-4
   )
 })
 
@@ -81,4 +82,20 @@ test_that("summary() says what to fit instead", {
   varying <- selection(s ~ x + z, y ~ x + a, d)
   expect_match(summary(varying)$notes, "`sigma = ~ a`", all = FALSE)
   expect_null(attr(diagnostics(update(varying, sigma = ~a)), "advice"))
+})
+
+test_that("normality is the likelihood ratio against the skewed family", {
+  d <- draw_family(1, "gamma", "normal")
+  fit <- selection(
+    s ~ x + z, y ~ x, d, family = "lognormal", small_sample = "stata"
+  )
+  logs <- update(fit, log(y) ~ x, family = NULL)
+  ratio <- anova(logs, update(logs, family = "skewed"))$Chisq[2]
+  expect_equal(error_rows(fit)$statistic[1], ratio, tolerance = 1e-6)
+  twice <- update(fit, data = rbind(d, d), cluster = rep(1:800, 2))
+  expect_equal(
+    error_rows(twice)$statistic,
+    error_rows(update(fit, cluster = 1:800))$statistic,
+    tolerance = 1e-5
+  )
 })

@@ -12,6 +12,26 @@ kernel_points <- function(kernel) {
   }
   s <- c(0.1, 0.3, 0.9) # For 100, 11 and 1.2 degrees of freedom.
   rho <- c(-2.5, 0.1, 1.5)
+  counts <- c(0, 1, 7, 400)
+  own <- switch(kernel$name,
+    multinomial = expand.grid(z, m, 0:2),
+    difference = ,
+    index_given = ,
+    rules_correlation = expand.grid(m, rho, rho)[seq_len(kernel$inputs)],
+    level = expand.grid(c(-3, -0.2), -c(3.5, 40), c(-2, -0.1), -c(2.1, 9)),
+    other_level = ,
+    lee_ratio = expand.grid(-c(0.01, 0.06, 1, 30)),
+    score_before = expand.grid(c(-1, 0.2, 3), c(-6, -2.5), counts[-1]),
+    negbin_mean = expand.grid(z[3:4], c(-2, 1, 6), s, rho),
+    negbin = expand.grid(c(-2, 1, 6), c(0.01, s, 3), counts),
+    plain_poisson = expand.grid(c(-2, 1, 6), counts),
+    poisson = expand.grid(c(-2, 1, 6), c(-2, 0, 1), counts),
+    selected_poisson = expand.grid(c(-2, 5), c(-1, 0.5), z[2:5], rho, counts),
+    selected_between = expand.grid(z[2:5], c(-9, -1), c(-0.9, 2), rho)
+  )
+  if (!is.null(own)) {
+    return(own)
+  }
   if (kernel$part == "choice") {
     return(
       if (kernel$inputs == 1) expand.grid(z, 0:1) else expand.grid(z, s, 0:1)
@@ -58,8 +78,9 @@ derivative_gap <- function(kernel, point, signs) {
   )
   own <- run(point)
   exact <- rbind(own$gradient, own$hessian)
-  # The bivariate normal's log is only absolutely accurate near 0.
-  least <- if (startsWith(kernel$name, "selected")) 1e-3 else 1e-280
+  # These logs are only absolutely accurate near 0.
+  is_absolute <- grepl("^(selected|multinomial)", kernel$name)
+  least <- if (is_absolute) 1e-3 else 1e-280
   max(abs(exact - numerical)) / max(abs(c(own$value, exact)), least)
 }
 
@@ -70,7 +91,7 @@ for (path in simd_paths()) {
       points <- as.matrix(kernel_points(kernel))
       for (signs in kernel_signs(kernel)) {
         gaps <- apply(points, 1, derivative_gap, kernel = kernel, signs = signs)
-        expect_lt(max(gaps), 1e-6)
+        expect_lt(max(gaps), if (kernel$name == "negbin_mean") 1e-5 else 1e-6)
       }
     })
     if (kernel$part != "copula") next

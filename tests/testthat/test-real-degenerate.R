@@ -113,7 +113,7 @@ for_estimators("1% or 99% may be selected, at any index", function(fit_to) {
     data <- draw_economy(3, 40000, share)
     data$z[which(data$s == 1)[1]] <- 300
     data$hours[which(data$s == 1)[1]] <- 300
-    fit <- fit_to(data)
+    fit <- suppressWarnings(fit_to(data), "selfselect_warning_no_mean")
     expect_true(fit$converged)
     free <- fit$layout$standing != "fixed"
     expect_true(all(is.finite(vcov(fit)[free, free])))

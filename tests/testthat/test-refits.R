@@ -55,6 +55,7 @@ test_that("comparisons refuse what they cannot do", {
   expect_failure_of(compare_errors(update(fit, method = "2step")), "argument")
   expect_failure_of(compare_errors(fit, term = "z"), "argument", "`term`")
   expect_failure_of(compare_errors(fit, "gamma"), "support")
+  expect_failure_of(compare_errors(fit, c("gamma", "t")), "argument", "in logs")
   expect_failure_of(compare_errors(fit, copula = character()), "argument")
   fixed <- update(fit, rho = 0.2)
   expect_failure_of(
@@ -119,4 +120,34 @@ test_that("both results plot what they hold", {
   marks <- ggplot2::layer_data(figure, length(figure$layers))
   expect_equal(marks$xintercept, subset(summary(path), term == "exper")$rho)
   expect_no_error(ggplot2::ggplot_build(plot(sensitivity(fit, 0:1 / 2))))
+})
+
+test_that("any table of estimates can be followed, past a family that fails", {
+  fit <- selection(s ~ x + z, y ~ x, roy)
+  effect <- \(own) marginal_effects(own, "expected")
+  table <- compare_errors(fit, c("gamma", "normal"), "frank", effect)
+  expect_equal(
+    table[1:2, shown], effect(update(fit, copula = "frank"))[shown],
+    ignore_attr = TRUE
+  )
+  expect_match(table$note[3], "positive outcome")
+  expect_identical(sensitivity(fit, 0.1, "O:x")$term, "x")
+})
+
+test_that("a fixed rho keeps its copula", {
+  fit <- selection(
+    s ~ x + z, list(y ~ x, y ~ x), roy, copula = c("normal", "frank"),
+    rho = list(0.3, 0.9)
+  )
+  expect_equal(
+    compare_errors(fit, c("normal", "skewed"))$tau2, rep(glance(fit)$tau2, 2)
+  )
+})
+
+test_that("shading is measured from the fit", {
+  skip_if_not_installed("ggplot2")
+  path <- sensitivity(selection(s ~ x + z, y ~ x, draw_selected(1)), -18:0 / 20)
+  grey <- ggplot2::layer_data(plot(subset(path, rho < -0.2)), 1)
+  expect_equal(c(grey$xmin, grey$xmax), c(-0.9, -0.25))
+  expect_s3_class(path[c("rho", "estimate")], "data.frame", exact = TRUE)
 })

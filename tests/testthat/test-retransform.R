@@ -112,13 +112,81 @@ for_estimators("means match those of simulated data", function(fit_to) {
   "switching_copula", "switching_skewed", "student", "panel_ml"
 ))
 
-for_estimators("`retransform` is honoured or refused", function(fit_to) {
+with_levels <- c(
+  "two_step", "ml", "switching_two_step", "switching_ml", "treatment_two_step",
+  "treatment_ml", "frank", "varying_errors", "switching_copula", "fixed_rho",
+  "switching_skewed", "interval", "type_3", "panel_ml", "censored", "truncated"
+)
+
+for_estimators("a mean in levels exceeds the exponential", function(fit_to) {
   fit <- fit_to(draw_economy(1))
-  levels <- tryCatch(
-    predict(fit, retransform = TRUE), selfselect_error = \(e) NULL
-  )
-  expect_true(is.null(levels) || all(levels > exp(predict(fit)), na.rm = TRUE))
+  gaps <- predict(fit, retransform = TRUE) - exp(predict(fit))
+  expect_gt(min(gaps, na.rm = TRUE), 0)
   expect_failure_of(predict(fit, retransform = NA), "argument")
+}, only = with_levels)
+
+for_estimators("`retransform` is refused", function(fit_to) {
+  fit <- fit_to(draw_economy(1))
+  expect_error(predict(fit, retransform = TRUE), class = "selfselect_error")
+}, except = with_levels)
+
+test_that("smearing recovers mean spending in the RAND experiment", {
+  skip_if_not_installed("sampleSelection")
+  data("RandHIE", package = "sampleSelection", envir = environment())
+  year <- subset(RandHIE, year == 2 & !is.na(educdec))
+  terms <- ~ logc + idp + lpi + physlm + disea + linc + xage + female + child
+  fit <- selection(
+    update(terms, binexp ~ .), update(terms, lnmeddol ~ .), year, rho = 0
+  )
+  spending <- predict(fit, type = "expected", retransform = TRUE)
+  expect_equal(mean(spending), mean(year$meddol), tolerance = 0.03)
+})
+
+test_that("effects in levels are those of the lognormal family", {
+  logs <- selection(s ~ x + z, list(y ~ x, y ~ x), draw_switching(1))
+  levels <- update(logs, exp(y) ~ x, family = "lognormal")
+  expect_equal(
+    treatment_effects(logs, retransform = TRUE), treatment_effects(levels),
+    tolerance = 1e-6
+  )
+  expect_equal(
+    mte_curve(logs, 0.3, retransform = TRUE), mte_curve(levels, 0.3),
+    tolerance = 1e-6
+  )
+  bhhh <- update(levels, finalHessian = "BHHH")
+  expect_equal(
+    treatment_effects(bhhh)$std.error, treatment_effects(levels)$std.error,
+    tolerance = 0.2
+  )
+})
+
+test_that("an outcome that is no natural log is not retransformed", {
+  for (outcome in c(log10(wage) ~ educ, hours ~ educ)) {
+    fit <- suppressWarnings(selection(works, outcome, mroz))
+    expect_failure_of(
+      predict(fit, retransform = TRUE), "argument", "natural log"
+    )
+  }
+  fit <- heckit(works, wage ~ educ, mroz)
+  expect_warning(
+    predict(fit, retransform = TRUE), class = "selfselect_warning_retransform"
+  )
+})
+
+test_that("the expected outcome needs the regressors of the unselected", {
+  d$a <- ifelse(d$s == 1, sin(1:500), -99)
+  coded <- selection(s ~ x + z, y ~ x + a, d)
+  expect_warning(
+    means <- predict(coded, type = "expected"),
+    class = "selfselect_warning_code"
+  )
+  expect_identical(unname(is.na(means)), d$s == 0)
+  absent <- update(coded, data = transform(d, a = ifelse(s == 1, a, NA)))
+  expect_failure_of(marginal_effects(absent, "expected"), "missing", "newdata")
+  d$a <- replace(sin(1:500), which(d$s == 0)[1:3], NA)
+  expect_warning(
+    marginal_effects(update(coded, data = d), "expected"), "3 rows"
+  )
 })
 
 test_that("what has no mean in levels is refused", {

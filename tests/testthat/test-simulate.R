@@ -47,3 +47,13 @@ test_that("draws have the data's rows and codes", {
   expect_identical(levels(draw$s), c("no", "yes"))
   expect_identical(is.na(draw$y), draw$s == "no")
 })
+
+test_that("a binary outcome keeps its order, and na.exclude its rows", {
+  d <- transform(draw_selected(1), y = factor(y > 1, labels = c("low", "high")))
+  d$z[2] <- NA
+  draw <- simulate(
+    selection(s ~ x + z, y ~ x, d, na.action = na.exclude), seed = 7
+  )$sim_1
+  expect_identical(levels(draw$y), c("low", "high"))
+  expect_identical(which(is.na(draw$s)), 2L)
+})

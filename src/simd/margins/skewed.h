@@ -36,7 +36,8 @@ class SkewedMargin {
 
   SELFSELECT_INLINE SkewedMargin(const Jet<4, 0>& skew,
                                  const Jet<8, 0>& log_tails)
-      : skew_(skew),
+      : skew_(Jet<0, 0>(is_in_reach(skew, log_tails) ? Pack{} : all(NAN)) +
+              skew),
         log_tails_(log_tails),
         mean_(sinh(skew) * mean_cosh(exp(log_tails))),
         deviation_(sqrt(-0.5 +
@@ -45,6 +46,12 @@ class SkewedMargin {
                         mean_ * mean_)) {}
 
  private:
+  // Beyond these, the moments overflow or are out of their rule's range.
+  static SELFSELECT_INLINE bool is_in_reach(const Jet<4, 0>& skew,
+                                            const Jet<8, 0>& log_tails) {
+    return std::abs(skew.value[0]) < 25 && std::abs(log_tails.value[0]) < 3;
+  }
+
   SELFSELECT_INLINE auto raw(Pack y, const Location& mu,
                              const LogScale& log_sigma) const {
     return mean_ + deviation_ * NormalMargin::score(y, mu, log_sigma);
@@ -66,8 +73,8 @@ class SkewedMargin {
     const auto x = raw(y, mu, log_sigma);
     const auto w = score_of(x);
     const auto square = w * w;
-    return -kLogRoot2Pi + log(deviation_) - log_tails_ - log_sigma +
-           0.5 * (log(1.0 + square) - log(1.0 + x * x) - square);
+    return (0 * w.value - kLogRoot2Pi) + log(deviation_) - log_tails_ -
+           log_sigma + 0.5 * (log(1.0 + square) - log(1.0 + x * x) - square);
   }
 
  private:
