@@ -36,7 +36,7 @@ moment_tests <- function(fit) {
 
 # A selection model bends rho to fit any skewness, which hides it from the
 # moments. So it is tested against the skewed family, by the likelihood that one
-# climb gains. With robust errors, that is rescaled as Wald's statistic is.
+# climb gains. With robust errors, that shrinks if Wald's statistic does.
 skewed_family_test <- function(fit) {
   has_family <- inherits(fit, "selfselect_selection") &&
     fit$spec$family == "normal" &&
@@ -64,7 +64,7 @@ skewed_family_test <- function(fit) {
       gaps <- (model$coefficients - wider$start)[shapes]
       joint_statistic(gaps, diag(length(shapes)), part_of(sandwich, shapes))
     }
-    ratio <- ratio * wald(robust) / wald(model)
+    ratio <- ratio * min(wald(robust) / wald(model), 1)
   }
   c(ratio, length(shapes))
 }
