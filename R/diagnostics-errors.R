@@ -58,9 +58,7 @@ skewed_family_test <- function(fit) {
     }
     robust <- climb(model$coefficients, covariance_request(wider$sample))
     wald <- function(result) {
-      sandwich <- c(
-        result$sandwich, list(ways = result$ways, takes_largest = TRUE)
-      )
+      sandwich <- sandwich_for_tests(result)
       gaps <- (model$coefficients - wider$start)[shapes]
       joint_statistic(gaps, diag(length(shapes)), part_of(sandwich, shapes))
     }

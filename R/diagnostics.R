@@ -227,9 +227,7 @@ added_columns_test <- function(fit, columns = NULL) {
   if (length(known) == 0L || result$status != "converged") {
     return(NULL)
   }
-  covariance <- c(
-    result$sandwich, list(ways = result$ways, takes_largest = TRUE)
-  )
+  covariance <- sandwich_for_tests(result)
   statistic <- joint_statistic(
     result$coefficients[known], diag(length(known)), part_of(covariance, known)
   )

@@ -31,9 +31,7 @@ fit_with_means <- function(fit, groups) {
       takes_largest = sample$is_jackknifed
     ),
     own = ncol(means) + length(terms),
-    sandwich = c(
-      result$sandwich, list(ways = result$ways, takes_largest = TRUE)
-    )
+    sandwich = sandwich_for_tests(result)
   )
 }
 

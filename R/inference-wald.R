@@ -177,7 +177,12 @@ joint_statistic <- function(estimate, gradient, covariance) {
   )
 }
 
-# Its counterpart to over_ways(), for a gradient that is through the bread.
+# The covariance in a result of the core, as joint_statistic() takes it.
+sandwich_for_tests <- function(result) {
+  c(result$sandwich, list(ways = result$ways, takes_largest = TRUE))
+}
+
+# The joint counterpart to over_ways(), for a gradient through the bread.
 least_statistic <- function(estimate, gradient, covariance) {
   each <- vapply(c(list(covariance$meat), covariance$ways), function(meat) {
     joint_statistic(estimate, gradient, list(meat = meat))

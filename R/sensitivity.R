@@ -191,7 +191,8 @@ plot.selfselect_sensitivity <- function(x, term = NULL, ...) {
   }
   changes <- shown(summary(x))
   plot <- band_plot(shown(x), ggplot2::aes(.data$rho))
-  plot$layers <- c(rejected_layer(x), plot$layers)
+  rejected <- rejected_layer(x)
+  plot$layers <- c(rejected, plot$layers)
   plot + zero_line() +
     ggplot2::geom_vline(xintercept = attr(x, "fitted_rho") %||% numeric()) +
     ggplot2::geom_vline(
@@ -205,7 +206,7 @@ plot.selfselect_sensitivity <- function(x, term = NULL, ...) {
       caption = paste(c(
         if (nrow(changes) > 0L) "Dashed: the interval reaches 0.",
         if (!is.null(attr(x, "fitted_rho"))) "Solid: the estimate of rho.",
-        if (!is.null(rejected_layer(x))) "Grey: the data reject this rho."
+        if (!is.null(rejected)) "Grey: the data reject this rho."
       ), collapse = " ")
     )
 }

@@ -97,7 +97,7 @@ sampler.selfselect_limited <- function(fit, data) {
       draw_between(limits$lower, limits$upper)
     }
     y <- pmin(pmax(y, equation$lower), equation$upper)
-    setNames(list(y), equation$label)
+    outcome_response(y, fit$sample)
   }
 }
 
